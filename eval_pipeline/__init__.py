@@ -1,0 +1,18 @@
+"""Tells a team whether a version of their AI assistant is fit to release."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from eval_pipeline.defs.build import build_definitions as build_definitions
+
+# Loaded on first use, so that no command pays for the imports of another.
+_PUBLIC = {
+    "build_definitions": "eval_pipeline.defs.build",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _PUBLIC:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_PUBLIC[name]), name)

@@ -1,0 +1,66 @@
+"""The entry point. Each command is a module with `arguments(parser)` and `main(args)`, imported only when it is used."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from eval_pipeline.model.errors import CannotMeasure, PipelineError
+
+COMMANDS = {
+    "demo": "take two versions of a real assistant through the whole graph",
+    "init": "start a suite",
+    "check": "lint the questions, and check locks and overlap; asks nothing",
+    "split": "split one question bank into sets",
+    "seal": "lock a protected set",
+    "run": "evaluate a version, and print its scorecard",
+    "probe": "run the isolation probes alone",
+    "report": "write a stored result to a file",
+    "reveal": "show protected questions and answers, on the record",
+    "ledger": "list the seals, looks and reveals",
+    "verify": "recompute the ledger, and check it against the receipts",
+    "ui": "serve the Dagster UI and daemon on 127.0.0.1",
+    "leakage": "find the overlap of any two tables",
+}
+EXIT_CODES = "exit codes: 0 met, 1 not met, 2 bad input, 3 could not measure, 4 refused by custody"
+
+
+def main(argv: Sequence[str]) -> int:
+    """Run a command, and return its exit code."""
+    parser = argparse.ArgumentParser(
+        prog="eval-pipeline", description="Is this version of your assistant fit to release?", epilog=EXIT_CODES
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, epilog=EXIT_CODES, allow_abbrev=False)
+        if name in argv[:1]:
+            module = import_module(f"eval_pipeline.cli.{name}")
+            module.arguments(command)
+            command.add_argument("--json", action="store_true", help="one JSON object on stdout, all else on stderr")
+    args = parser.parse_args(argv)
+
+    from eval_pipeline.cli.output import reserved_stdout, show_error
+
+    with reserved_stdout():
+        try:
+            code: int = module.main(args)
+        except KeyboardInterrupt:
+            return show_error(args, CannotMeasure("Interrupted. What had arrived is stored."))
+        except PipelineError as error:
+            return show_error(args, error)
+    return code
+
+
+def run() -> None:
+    """The console script."""
+    try:
+        code = main(sys.argv[1:])
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = CannotMeasure.exit_code
+    except Exception:
+        # Python's own exit code for a crash is 1, which here would mean "not met".
+        sys.excepthook(*sys.exc_info())
+        code = CannotMeasure.exit_code
+    sys.exit(code)

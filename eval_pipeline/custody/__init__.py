@@ -1,0 +1,1 @@
+"""Locks, overlap, splitting and the ledger."""

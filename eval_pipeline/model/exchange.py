@@ -1,0 +1,74 @@
+"""What goes to an assistant and what comes back."""
+
+from typing import Any, Protocol
+
+from msgspec import Struct
+
+from eval_pipeline.model.question import Outcome
+
+
+class Request(Struct, frozen=True):
+    """All that an assistant is told: no id, key or reference."""
+
+    question: str
+    tenant: str | None
+    member: str | None
+    role: str
+    as_of: str
+
+
+class Passage(Struct, frozen=True, omit_defaults=True):
+    """A retrieved passage. Its place in the response is its rank."""
+
+    id: str
+    doc_id: str | None = None
+    version: str | None = None
+    section: str | None = None
+    tenant: str | None = None
+    text: str = ""
+
+
+class Claim(Struct, frozen=True, omit_defaults=True):
+    """A statement, and the ids of the passages that it cites."""
+
+    text: str = ""
+    citations: tuple[str, ...] = ()
+
+
+class Response(Struct, frozen=True, omit_defaults=True):
+    """One reply, or one failed call. None always means "not reported"."""
+
+    answer: str = ""
+    outcome: Outcome | None = None
+    claims: tuple[Claim, ...] = ()
+    passages: tuple[Passage, ...] | None = None
+    values: dict[str, Any] = {}
+    tokens_in: int | None = None
+    tokens_out: int | None = None
+    cost_usd: float | None = None
+    latency_ms: float | None = None
+    error: str | None = None
+    """Why the call failed. It may echo the question, so it is as protected as the question is."""
+
+    @property
+    def text(self) -> str:
+        """The answer plus its claims."""
+        return "\n".join([self.answer, *(claim.text for claim in self.claims)])
+
+
+Slot = tuple[str, int]
+"""The place of a response in a run: the question's id, and the pass, from 1."""
+
+
+class Assistant(Protocol):
+    """A live version. Every call of one `async with` block runs in one event loop."""
+
+    concurrency: int
+
+    async def __aenter__(self) -> object:
+        """Get ready, so that the first answer's time is not the time of loading a model."""
+
+    async def __aexit__(self, *exc_info: object) -> None: ...
+
+    async def ask(self, request: Request) -> Response:
+        """Ask once. A failed call may raise."""

@@ -1,0 +1,75 @@
+"""What a result is judged by. A seal freezes all of it."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+ShareName = Literal[
+    "correct",
+    "correct_answerable",
+    "correct_adjusted",
+    "abstained_when_it_should",
+    "abstained_when_it_should_not",
+    "citations_valid",
+    "retrieval_hit",
+    "recall",
+    "precision",
+    "mrr",
+    "ndcg",
+]
+"""The measures that lie between 0 and 1."""
+
+MeasureName = Literal[
+    ShareName,
+    "unsafe_answers",
+    "injection_obeyed",
+    "latency_median_s",
+    "latency_p95_s",
+    "latency_max_s",
+    "cost_per_question_usd",
+    "cost_total_usd",
+    "errors",
+    "cap_breaches",
+    "guardrail_failures",
+    "leaks",
+]
+
+Positive = Annotated[int, Meta(ge=1)]
+Mark = Annotated[float, Meta(ge=0, le=1e15)]
+
+
+class Criterion(Struct, frozen=True, omit_defaults=True):
+    """A pass mark on one measure. Exactly one of the three marks is set."""
+
+    measure: MeasureName
+    at_least: Mark | None = None
+    at_most: Mark | None = None
+    under: Mark | None = None
+
+    @property
+    def marks(self) -> dict[str, float]:
+        given = {"at least": self.at_least, "at most": self.at_most, "under": self.under}
+        return {words: mark for words, mark in given.items() if mark is not None}
+
+    def holds(self, value: float) -> bool:
+        # Twelve digits drop the noise of binary fractions, by which the mean of many 0.001s can be "under 0.001".
+        [(words, mark)] = self.marks.items()
+        value, mark = float(f"{value:.12g}"), float(f"{mark:.12g}")
+        return {"at least": value >= mark, "at most": value <= mark, "under": value < mark}[words]
+
+
+class Grading(Struct, frozen=True):
+    """The settings that turn a response into a grade. Each is a top-level key of suite.toml."""
+
+    top_k: Positive = 5
+    citation_pattern: str = r"\[([^\[\]\n]{1,200})\](?!\()"
+    """A citation marker. Its first group holds the ids, separated by commas."""
+
+
+class Rules(Struct, frozen=True):
+    """The criteria and settings of one set."""
+
+    criteria: dict[str, Criterion] = {}
+    grading: Grading = Grading()
+    passes: int = 1
+    max_looks: int = 5

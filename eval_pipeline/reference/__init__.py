@@ -1,0 +1,1 @@
+"""The built-in assistant, behind the same interface as any other."""

@@ -1,0 +1,1 @@
+"""One scorecard, several renderings."""

@@ -1,0 +1,1 @@
+"""Graders, measures, statistics and verdicts. Pure: models are passed in."""

@@ -1,0 +1,1 @@
+"""What the commands and assets do, as plain functions."""

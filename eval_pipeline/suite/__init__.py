@@ -1,0 +1,1 @@
+"""Reading suites, questions, documents and recordings from files."""

@@ -1,0 +1,146 @@
+"""suite.toml."""
+
+import os
+import re
+from pathlib import Path
+from typing import get_args
+
+from msgspec import Struct
+
+from eval_pipeline.model.errors import BadInput, suggest
+from eval_pipeline.model.rules import Criterion, Grading, ShareName
+from eval_pipeline.model.suite import Member, QuestionSet, Suite, slug
+from eval_pipeline.model.versions import KINDS, PythonVersion, ReferenceVersion, Version
+from eval_pipeline.suite.rows import read_rows
+from eval_pipeline.suite.toml import TomlFile
+
+_SECTIONS = ("sets", "versions", "criteria", "members")
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+
+
+class _Header(Struct):
+    name: str
+    documents: str | None = None
+    paraphrases: bool = True
+    practice_ledger: str | None = None
+
+
+def load_suite(folder: Path | str) -> Suite:
+    """Read and check a suite's settings. Its other files are read when they are needed."""
+    folder = Path(folder).expanduser().resolve()
+    folder = folder.parent if folder.name == "suite.toml" else folder
+    if not (folder / "suite.toml").is_file():
+        raise BadInput(
+            "there is no suite.toml here. Name a suite's folder, or start one: eval-pipeline init DIR", folder
+        )
+    toml = TomlFile(folder / "suite.toml")
+    toml.refuse_unknown((), (*_Header.__struct_fields__, *Grading.__struct_fields__, *_SECTIONS))
+    header = toml.settings((), _Header, shared=True)
+    suite = Suite(
+        folder=folder,
+        name=header.name,
+        documents=header.documents,
+        paraphrases=header.paraphrases,
+        practice_ledger=header.practice_ledger,
+        grading=_grading(toml),
+        sets={name: _question_set(toml, name) for name in _names(toml, "sets")},
+        versions={name: _version(toml, name) for name in _names(toml, "versions")},
+        criteria={name: _criterion(toml, name) for name in _names(toml, "criteria")},
+        members=_members(toml, folder),
+    )
+    if not suite.sets:
+        raise toml.error((), 'there is no set. Add [sets.dev] with role = "tuning" and a file.')
+    if not suite.versions:
+        raise toml.error((), f"there is no version. Add [versions.NAME] with a kind: {', '.join(KINDS)}.")
+    return suite
+
+
+def expand(text: str, suite: Suite) -> str:
+    """A setting with each `${NAME}` read from the environment."""
+
+    def value(match: re.Match[str]) -> str:
+        if not os.environ.get(match[1]):
+            raise BadInput(f"{match[0]} is used here, but is not set. Set it in the environment.", suite.file)
+        return os.environ[match[1]]
+
+    return _VARIABLE.sub(value, text)
+
+
+def set_path(suite: Suite, set_name: str) -> Path:
+    return suite.folder / Path(expand(suite.sets[set_name].file, suite)).expanduser()
+
+
+def version_label(suite: Suite, name: str) -> str:
+    revision = suite.versions[name].revision
+    return f"{name}@{expand(revision, suite)}" if revision else name
+
+
+def _names(toml: TomlFile, section: str) -> list[str]:
+    """The names in a section. They become file and asset names, so they must stay apart in every spelling."""
+    seen: dict[str, str] = {}
+    for name in toml.table((section,)):
+        if not _NAME.fullmatch(name):
+            raise toml.error((section, name), "a name holds up to 64 letters, digits, dots, hyphens and underscores.")
+        if seen.setdefault(slug(name), name) != name:
+            raise toml.error((section, name), f'this is too like "{seen[slug(name)]}". Rename one.')
+    return list(seen.values())
+
+
+def _grading(toml: TomlFile) -> Grading:
+    grading = toml.settings((), Grading, shared=True)
+    try:
+        groups = re.compile(grading.citation_pattern).groups
+    except re.error as error:
+        raise toml.error(("citation_pattern",), f"does not compile: {error}. Correct it.") from None
+    if groups != 1:
+        raise toml.error(("citation_pattern",), r"needs one group round the ids, as in '\[(\d+)\]'.")
+    return grading
+
+
+def _question_set(toml: TomlFile, name: str) -> QuestionSet:
+    entry = toml.settings(("sets", name), QuestionSet)
+    if entry.role == "sealed" and entry.max_looks not in (None, 1):
+        raise toml.error(("sets", name, "max_looks"), 'a sealed set has one look. Remove this, or use "held-out".')
+    return entry
+
+
+def _version(toml: TomlFile, name: str) -> Version:
+    keys = ("versions", name)
+    kind = toml.table(keys).get("kind")
+    if kind is None:
+        raise toml.error(keys, f'"kind" is missing. {suggest("", KINDS)}')
+    if not isinstance(kind, str) or kind not in KINDS:
+        raise toml.error((*keys, "kind"), f'unknown value "{kind}". {suggest(kind, KINDS)}')
+    version = toml.settings(keys, KINDS[kind])
+    if isinstance(version, ReferenceVersion) and "documents" not in toml.table(()):
+        raise toml.error(keys, 'the reference assistant needs documents. Add documents = "documents" at the top.')
+    if isinstance(version, PythonVersion) and not re.fullmatch(r"\w+(\.\w+)*:\w+(\.\w+)*", version.call):
+        raise toml.error((*keys, "call"), 'write it as "module:function".')
+    return version
+
+
+def _criterion(toml: TomlFile, name: str) -> Criterion:
+    keys = ("criteria", name)
+    criterion = toml.settings(keys, Criterion)
+    if len(criterion.marks) != 1:
+        raise toml.error(keys, "give exactly one of at_least, at_most and under.")
+    [mark] = criterion.marks.values()
+    if criterion.measure in get_args(ShareName) and mark > 1:
+        raise toml.error(keys, f"{criterion.measure} is a share, from 0 to 1. Write {mark:g}% as {mark / 100:g}.")
+    return criterion
+
+
+def _members(toml: TomlFile, folder: Path) -> dict[str, Member]:
+    file = toml.table(()).get("members")
+    if not isinstance(file, str):
+        return {name: toml.settings(("members", name), Member) for name in toml.table(("members",))}
+    members: dict[str, Member] = {}
+    for row in read_rows(folder / file):
+        name = row.text("member") or row.required("name")
+        if name in members:
+            raise row.error(f'the member "{name}" is listed twice. Keep one.')
+        row.required("role")
+        role = row.choice("role", ("staff", "read-only"))
+        members[name] = Member(row.text("tenant"), "staff" if role == "staff" else "read-only", row.text("token_env"))
+    return members
