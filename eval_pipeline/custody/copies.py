@@ -1,0 +1,105 @@
+"""The search for copies and near copies. An index of words rules out nearly every pair, and `slips` judges the rest."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+
+from eval_pipeline.custody.slips import FILLERS, allowance, flat, joined, mistyped, similarity
+from eval_pipeline.custody.trimming import Core, cores, has_digit
+from eval_pipeline.model.text import normalised
+
+_CACHE_BITS = 1 << 29
+
+
+def copy_groups(texts: Sequence[str], others: Sequence[str]) -> Iterator[tuple[list[int], list[int], float]]:
+    """Places in `texts`, places in `others` that copy each of them, and how closely. A pair may come twice.
+
+    A text that repeats a thousand times on each side is one group, and not a million pairs.
+    """
+    our_forms, our_cores = _places(texts)
+    their_forms, their_cores = (our_forms, our_cores) if others is texts else _places(others)
+    for form in our_forms.keys() & their_forms.keys():
+        yield our_forms[form], their_forms[form], 1.0
+    index = _Index(list(their_cores))
+    for core, places in our_cores.items():
+        for candidate in index.candidates(core):
+            if (score := 1.0 if core == candidate else similarity(core, candidate)) is not None:
+                yield places, their_cores[candidate], score if core.whole == candidate.whole else 0.9 * score
+
+
+def _places(texts: Sequence[str]) -> tuple[dict[str, list[int]], dict[Core, list[int]]]:
+    by_form, by_core = defaultdict(list), defaultdict(list)
+    for place, text in enumerate(texts):
+        if text.strip():
+            by_form[normalised(text)].append(place)
+            for core in cores(text):
+                by_core[core].append(place)
+    return by_form, by_core
+
+
+def _shortened(word: str) -> set[str]:
+    """A word, and the word less each letter. Two words that are one slip apart share one of these."""
+    return {word, *(word[:at] + word[at + 1 :] for at in range(len(word) if len(word) <= 40 else 0))}
+
+
+class _Index:
+    """Cores by their words. A set of cores is the bits of an int, so a template's common words cost little."""
+
+    def __init__(self, entries: list[Core]) -> None:
+        self._entries = entries
+        self._holders: dict[str, list[int]] = defaultdict(list)
+        self._spellings: dict[str, list[str]] = defaultdict(list)
+        ordinary: set[str] = set()
+        for number, core in enumerate(entries):
+            text = flat(core)
+            ordinary.update(word for word in text if word not in core.codes)
+            for word in {*text, *(joined(*pair) for pair in pairwise(text))}:
+                self._holders[word].append(number)
+        for word in ordinary:
+            for form in _shortened(word):
+                self._spellings[form].append(word)
+        self._sizes = np.array([len(flat(core)) for core in entries], dtype=int)
+        self._whole = np.array([core.whole for core in entries], dtype=bool)
+        cached = lru_cache(maxsize=min(1 << 16, _CACHE_BITS // (len(entries) + 1)))
+        self._exact, self._near, self._sized = cached(self._holding), cached(self._resembling), cached(self._fitting)
+
+    def candidates(self, core: Core) -> Iterator[Core]:
+        """The entries of about the same length that hold each of a core's words, in some spelling."""
+        text = flat(core)
+        found = self._sized(len(text), core.whole)
+        for at, word in enumerate(text):
+            if word in FILLERS:
+                continue
+            holders = self._exact(word) if word in core.codes else self._near(word)
+            for pair in pairwise(text[max(0, at - 1) : at + 2]):
+                if (both := joined(*pair)) in self._holders and found & holders != found:
+                    holders |= self._exact(both)
+            if not (found := found & holders):
+                return
+        while found:
+            last = found.bit_length() - 1
+            found ^= 1 << last
+            yield self._entries[last]
+
+    def _fitting(self, size: int, whole: bool) -> int:
+        close = abs(self._sizes - size) <= [allowance(max(size, other)) for other in self._sizes.tolist()]
+        return self._bits(np.flatnonzero(close & (self._whole | whole)))
+
+    def _holding(self, word: str) -> int:
+        return self._bits(self._holders[word]) if word in self._holders else 0
+
+    def _resembling(self, word: str) -> int:
+        found = self._exact(word)
+        if not has_digit(word):
+            for other in {other for form in _shortened(word) for other in self._spellings.get(form, ())}:
+                if mistyped(word, other):
+                    found |= self._exact(other)
+        return found
+
+    def _bits(self, numbers: Iterable[int]) -> int:
+        flags = np.zeros(len(self._entries), dtype=bool)
+        flags[np.asarray(numbers)] = True
+        return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
