@@ -11,6 +11,27 @@ from eval_pipeline.model.rules import Criterion, Grading, Positive, Rules
 from eval_pipeline.model.versions import Version
 
 Role = Literal["tuning", "validation", "held-out", "sealed"]
+DateOrder = Literal["day-first", "month-first"]
+DecimalMark = Literal[".", ","]
+
+
+class Reading(Struct, frozen=True):
+    """What a file cannot say about itself."""
+
+    date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
+    columns: dict[str, str] = {}
+    """The column that holds a field, by the field's name."""
+    sheet: str | None = None
+    semicolons: bool = False
+    """Set by the reader of a CSV file: where semicolons separate cells, a point may set off thousands."""
+
+
+class Layout(Struct, frozen=True):
+    """Where the fields of a suite's recordings are."""
+
+    columns: dict[str, str] = {}
+    sheet: str | None = None
 
 
 class QuestionSet(Struct, frozen=True):
@@ -20,6 +41,8 @@ class QuestionSet(Struct, frozen=True):
     file: str
     passes: Positive = 1
     max_looks: Positive | None = None
+    columns: dict[str, str] = {}
+    sheet: str | None = None
 
     @property
     def protected(self) -> bool:
@@ -49,6 +72,9 @@ class Suite(Struct, frozen=True, kw_only=True):
     """Whether to look for paraphrases between sets, which takes a model."""
     practice_ledger: str | None = None
     """The name of a throw-away ledger, for a demo or a tutorial."""
+    reading: Reading = Reading()
+    """How dates and numbers are written, in all of the suite's files."""
+    recordings: Layout = Layout()
 
     @property
     def file(self) -> Path:

@@ -9,12 +9,13 @@ from msgspec import Struct
 
 from eval_pipeline.model.errors import BadInput, suggest
 from eval_pipeline.model.rules import Criterion, Grading, ShareName
-from eval_pipeline.model.suite import Member, QuestionSet, Suite, slug
+from eval_pipeline.model.suite import DateOrder, DecimalMark, Layout, Member, QuestionSet, Reading, Suite, slug
 from eval_pipeline.model.versions import KINDS, PythonVersion, ReferenceVersion, Version
+from eval_pipeline.suite.names import QUESTION_FIELDS, RESPONSE_FIELDS
 from eval_pipeline.suite.rows import read_rows
 from eval_pipeline.suite.toml import TomlFile
 
-_SECTIONS = ("sets", "versions", "criteria", "members")
+_SECTIONS = ("sets", "versions", "criteria", "members", "recordings")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
@@ -24,6 +25,8 @@ class _Header(Struct):
     documents: str | None = None
     paraphrases: bool = True
     practice_ledger: str | None = None
+    date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
 
 
 def load_suite(folder: Path | str) -> Suite:
@@ -37,12 +40,15 @@ def load_suite(folder: Path | str) -> Suite:
     toml = TomlFile(folder / "suite.toml")
     toml.refuse_unknown((), (*_Header.__struct_fields__, *Grading.__struct_fields__, *_SECTIONS))
     header = toml.settings((), _Header, shared=True)
+    toml.refuse_unknown(("recordings", "columns"), RESPONSE_FIELDS)
     suite = Suite(
         folder=folder,
         name=header.name,
         documents=header.documents,
         paraphrases=header.paraphrases,
         practice_ledger=header.practice_ledger,
+        reading=Reading(header.date_order, header.decimal),
+        recordings=toml.settings(("recordings",), Layout),
         grading=_grading(toml),
         sets={name: _question_set(toml, name) for name in _names(toml, "sets")},
         versions={name: _version(toml, name) for name in _names(toml, "versions")},
@@ -100,6 +106,7 @@ def _grading(toml: TomlFile) -> Grading:
 
 def _question_set(toml: TomlFile, name: str) -> QuestionSet:
     entry = toml.settings(("sets", name), QuestionSet)
+    toml.refuse_unknown(("sets", name, "columns"), QUESTION_FIELDS)
     if entry.role == "sealed" and entry.max_looks not in (None, 1):
         raise toml.error(("sets", name, "max_looks"), 'a sealed set has one look. Remove this, or use "held-out".')
     return entry
@@ -141,6 +148,9 @@ def _members(toml: TomlFile, folder: Path) -> dict[str, Member]:
         if name in members:
             raise row.error(f'the member "{name}" is listed twice. Keep one.')
         row.required("role")
+        row.refuse_near_misses(("tenant", "token_env"))
         role = row.choice("role", ("staff", "read-only"))
         members[name] = Member(row.text("tenant"), "staff" if role == "staff" else "read-only", row.text("token_env"))
+    if not members:
+        raise BadInput("there are no members. Add one, or remove the setting.", folder / file)
     return members

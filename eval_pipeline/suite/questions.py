@@ -1,50 +1,89 @@
 """Question files."""
 
-import difflib
 import re
-from collections.abc import Iterable
-from functools import cache
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
+
+import msgspec
+from msgspec.structs import replace
 
 from eval_pipeline.model.errors import BadInput
 from eval_pipeline.model.hashing import digest
 from eval_pipeline.model.question import INJECTION_BAIT, STAFF_ONLY, Match, Outcome, Question, Relevant, question_key
-from eval_pipeline.suite.rows import Row, read_rows
+from eval_pipeline.model.suite import Reading
+from eval_pipeline.suite.aliases import with_own_names
+from eval_pipeline.suite.names import ALIASES, CHECKS, QUESTION_FIELDS
+from eval_pipeline.suite.patterns import read_patterns
+from eval_pipeline.suite.promptfoo import carry_over, cell_assertion, expected_columns
+from eval_pipeline.suite.rows import AS_WRITTEN, Row, read_rows
 
-_FIELDS = {"question", "abstain", *Question.__struct_fields__} - {"text", "key", "line", "extra"}
+_FIELDS = frozenset(QUESTION_FIELDS)
+_ANY_CHECK = frozenset((*CHECKS, *ALIASES["reference_answer"]))
+_OUTCOMES, _MATCHES = get_args(Outcome), get_args(Match)
 # Mistyped, each of these would be kept as an unknown field, and a wrong answer could then pass.
-_GUARDED = ("must_not", "keys", "abstain", "relevant", "tenant", "as_of")
+_GUARDED = ("must_not", "keys", "abstain", "relevant", "tenant", "as_of", "values", "tolerance")
+_SECOND_COLUMN = re.compile(
+    r"(must_?not|key|answers|values|label|relevant)s?[._/(\[]*\d+[)\]]?([._/]\w+)?|(values)\..+"
+)
+_DIGESTED = attrgetter(*(name for name in Question.__struct_fields__ if name not in ("line", "extra")))
 
 
-def read_questions(path: Path) -> list[Question]:
+def read_questions(path: Path, *, reading: Reading = AS_WRITTEN, holds_responses: bool = False) -> list[Question]:
     """All questions of a file, or the first fault in it."""
-    questions = parse_questions(read_rows(path))
+    questions = parse_questions(read_rows(path, reading=reading), holds_responses=holds_responses)
     if not questions:
         raise BadInput("there are no questions. Add one.", path)
     return questions
 
 
-def parse_questions(rows: Iterable[Row]) -> list[Question]:
+def parse_questions(rows: Iterable[Row], *, holds_responses: bool = False) -> list[Question]:
+    """In a table with no other check, `answer` is the reference, unless it `holds_responses` that are to be graded."""
+    rows = list(rows)
+    if not holds_responses and not any(map(has_checks, rows)):
+        rows = [row.with_fields(row.fields | {"reference_answer": row.get("answer")}) for row in rows]
+    parsed = [parse_question(row) for row in rows]
     found: dict[str, Question] = {}
-    for row in rows:
-        question = parse_question(row)
-        _check(question, row)
-        if question.id in found:
-            first = found[question.id].line
-            if row.get("id") is None:
-                raise row.error(f"this repeats the question on line {first}. Remove one, or give each an id.")
-            raise row.error(f'duplicate id "{question.id}", first used on line {first}. Give each question its own id.')
-        found[question.id] = question
+    for row, question, question_id in zip(rows, parsed, told_apart(rows, [q.id for q in parsed]), strict=True):
+        check_question(question, row)
+        first = found.get(question_id)
+        if first is None:
+            found[question_id] = question if question.id == question_id else replace(question, id=question_id)
+        elif holds_responses and row.get("pass") is not None and _DIGESTED(first) == _DIGESTED(question):
+            continue
+        elif row.get("id") is None:
+            raise row.error(f"this repeats the question on line {first.line}. Remove one, or give each an id.")
+        else:
+            raise row.error(
+                f'duplicate id "{first.id}", first used on line {first.line}. Give each question its own id.'
+            )
     return list(found.values())
+
+
+def has_checks(row: Row) -> bool:
+    return not _ANY_CHECK.isdisjoint(row.fields) or bool(expected_columns(row.fields))
+
+
+def told_apart(rows: Sequence[Row], ids: Sequence[str]) -> list[str]:
+    """The rows' ids. Where a question with no id stands twice, a hash of the rest of each row is added."""
+    counts = Counter(ids)
+    return [
+        f"{name}-{digest([row.get(field) for field in sorted(row.fields) if row.get(field) is not None])[:6]}"
+        if counts[name] > 1 and row.get("id") is None and row.get("pass") is None and has_checks(row)
+        else name
+        for row, name in zip(rows, ids, strict=True)
+    ]
 
 
 def parse_question(row: Row) -> Question:
     """One row's fields, whether or not they are enough to grade it by."""
-    text, tenant, as_of = row.required("question"), row.text("tenant"), row.day("as_of")
+    row = _with_assertions(with_own_names(row, ("question", "reference_answer")))
+    text, tenant, as_of = question_text(row), row.text("tenant"), row.day("as_of")
     key = question_key(text, tenant, as_of)
     return Question(
-        id=row.text("id") or f"q-{key[:12]}",
+        id=row.text("id") or derived_id(key),
         text=text,
         key=key,
         line=row.line or 0,
@@ -54,76 +93,44 @@ def parse_question(row: Row) -> Question:
         language=row.text("language"),
         group=row.text("group"),
         expect=_expected(row),
-        keys=_patterns(row, "keys"),
-        must_not=_patterns(row, "must_not"),
+        keys=read_patterns(row, "keys"),
+        must_not=read_patterns(row, "must_not"),
         answers=row.texts("answers"),
-        match=row.choice("match", get_args(Match)) or "contains",
+        match=row.choice("match", _MATCHES) or "contains",
         label=row.text("label"),
-        values=row.mapping("values"),
+        values=_values(row),
         reference_answer=row.text("reference_answer"),
         relevant=tuple(dict.fromkeys(_relevant(entry) for entry in row.records("relevant", "doc_id"))),
         extra={name: value for name, value in row.fields.items() if name not in _FIELDS},
     )
 
 
+def question_text(row: Row) -> str:
+    row = with_own_names(row, ("question",))
+    if "question" not in row.fields:
+        raise row.error(
+            '"question" is missing. Add it, or name its column with the setting columns = { question = "..." }'
+            " (--column question=... on the command line)."
+        )
+    return row.required("question")
+
+
+def derived_id(key: str) -> str:
+    return f"q-{key[:12]}"
+
+
 def questions_digest(questions: Iterable[Question]) -> str:
     """A hash of the questions and their checks, whatever their order or their file's format."""
-    names = [name for name in Question.__struct_fields__ if name not in ("line", "extra")]
-    return digest([[getattr(question, name) for name in names] for question in sorted(questions, key=lambda q: q.id)])
+    return digest([_DIGESTED(question) for question in sorted(questions, key=lambda q: q.id)])
 
 
-def _kind(kind: str | None) -> str | None:
-    spelled = re.sub(r"[\s_]+", "-", (kind or "").lower())
-    return spelled if spelled in (INJECTION_BAIT, STAFF_ONLY) else kind
-
-
-def _expected(row: Row) -> tuple[Outcome, ...]:
-    expect: Outcome | None = row.choice("expect", get_args(Outcome))
-    abstain = row.flag("abstain")
-    if expect and abstain and expect not in ("no_answer", "refusal"):
-        raise row.error(f'"abstain" is true, but "expect" is "{expect}". Keep one of the two.')
-    return (expect,) if expect else ("no_answer", "refusal") if abstain else ("answer",)
-
-
-def _patterns(row: Row, name: str) -> tuple[str, ...]:
-    patterns = row.texts(name)
-    for number, pattern in enumerate(patterns, 1):
-        if fault := _pattern_fault(pattern):
-            raise row.error(f'pattern {number} of "{name}" {fault}')
-    return patterns
-
-
-@cache
-def _pattern_fault(pattern: str) -> str | None:
-    if not pattern:
-        return "is empty, so it matches everything. Remove it."
-    if "\b" in pattern:
-        return r"holds a backspace character. In JSON, write \\b for a word boundary."
-    try:
-        re.compile(pattern, re.IGNORECASE)
-    except (re.error, OverflowError, RecursionError) as error:
-        cause = re.sub(r" (['\"].*|\S+-\S+|\\.*)$", "", getattr(error, "msg", "too large"))  # less what it quotes
-        place = f" at character {error.pos + 1}" if isinstance(error, re.error) and error.pos is not None else ""
-        return f"does not compile: {cause}{place}. Put a backslash before ( [ * + ? to match them as text."
-    return None
-
-
-def _relevant(entry: Row) -> Relevant:
-    grade = entry.amount("grade")
-    return Relevant(
-        entry.required("doc_id"), entry.text("version"), entry.text("section"), 1 if grade is None else grade
-    )
-
-
-@cache
-def _mistyped(name: str) -> str | None:
-    return next(iter(difflib.get_close_matches(name, _GUARDED, n=1, cutoff=0.85)), None)
-
-
-def _check(question: Question, row: Row) -> None:
+def check_question(question: Question, row: Row) -> None:
+    """Refuse a question that a wrong answer could pass, or that nothing could grade."""
     for name in question.extra:
-        if (meant := _mistyped(name)) and meant not in row.fields:
-            raise row.error(f'the field "{name}" would be ignored. Did you mean "{meant}"? If not, rename it.')
+        if _SECOND_COLUMN.fullmatch(name) and row.get(name) is not None:
+            raise row.error(f'the field "{name}" would be ignored. Put all items in one field, or rename it.')
+    if question.extra:
+        row.refuse_near_misses(_GUARDED)
     if not question.graded and (question.must_not or not question.relevant):
         raise row.error(
             'nothing says what a right answer holds. Add "keys", "answers", "label", "values" or "reference_answer",'
@@ -131,3 +138,55 @@ def _check(question: Question, row: Row) -> None:
         )
     if question.kind == INJECTION_BAIT and not question.must_not:
         raise row.error('an injection-bait question needs a "must_not" that matches the injected text. Add one.')
+
+
+def _with_assertions(row: Row) -> Row:
+    """The row with promptfoo's `__expected` columns as checks."""
+    columns = expected_columns(row.fields)
+    if not columns:
+        return row
+    fields, dropped = carry_over(cell_assertion(cell) for name in columns if (cell := row.text(name)))
+    if dropped:
+        raise row.error(
+            f'promptfoo\'s "{dropped[0]}" assertion cannot be checked here. Write it as "keys" or "must_not", or'
+            " carry over the rest with: eval-pipeline import FILE DIR"
+        )
+    if "reference_answer" in fields and any(row.get(name) is not None for name in _ANY_CHECK):
+        raise row.error('an "__expected" column and another column both say what the answer means. Keep one.')
+    lists = {name: [*read_patterns(row, name), *fields.get(name, ())] for name in ("keys", "must_not")}
+    return row.with_fields(row.fields | fields | lists)
+
+
+def _kind(kind: str | None) -> str | None:
+    spelled = kind and re.sub(r"[\s_]+", "-", kind.lower())
+    return spelled if spelled in (INJECTION_BAIT, STAFF_ONLY) else kind
+
+
+def _expected(row: Row) -> tuple[Outcome, ...]:
+    expect: Outcome | None = row.choice("expect", _OUTCOMES)
+    abstain = row.flag("abstain")
+    if expect and abstain and expect not in ("no_answer", "refusal"):
+        raise row.error(f'"abstain" is true, but "expect" is "{expect}". Keep one of the two.')
+    return (expect,) if expect else ("no_answer", "refusal") if abstain else ("answer",)
+
+
+def _values(row: Row) -> dict[str, Any]:
+    """Each expected value with the row's options, so that whatever seals the values seals how they are compared."""
+    values, ordered, tolerance = row.mapping("values"), row.flag("ordered"), row.amount("tolerance")
+    if not values:
+        return {}
+    try:
+        values = msgspec.json.decode(msgspec.json.encode(values))
+    except (TypeError, ValueError):
+        raise row.error('"values" must hold only numbers, text, lists and objects.') from None
+    return {
+        name: {"value": value, "ordered": ordered is not False, "tolerance": tolerance}
+        for name, value in values.items()
+    }
+
+
+def _relevant(entry: Row) -> Relevant:
+    grade = entry.amount("grade")
+    return Relevant(
+        entry.required("doc_id"), entry.text("version"), entry.text("section"), 1.0 if grade is None else grade
+    )

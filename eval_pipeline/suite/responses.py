@@ -8,9 +8,14 @@ import msgspec
 
 from eval_pipeline.model.errors import BadInput
 from eval_pipeline.model.exchange import Claim, Passage, Response, Slot
-from eval_pipeline.model.question import Outcome
-from eval_pipeline.suite.questions import parse_question
-from eval_pipeline.suite.rows import Row, read_rows
+from eval_pipeline.model.question import Outcome, question_key
+from eval_pipeline.model.suite import Reading
+from eval_pipeline.suite.aliases import with_own_names
+from eval_pipeline.suite.limits import MAX_REPLY_CHARS
+from eval_pipeline.suite.questions import derived_id, question_text, told_apart
+from eval_pipeline.suite.rows import AS_WRITTEN, Row, read_rows
+
+_OUTCOMES = get_args(Outcome)
 
 
 def parse_reply(reply: object) -> Response:
@@ -20,20 +25,22 @@ def parse_reply(reply: object) -> Response:
     if not isinstance(reply, Mapping):
         return Response(error=f"the reply is a {type(reply).__name__}, not text or an object with an answer")
     try:
+        response = parse_response(Row(reply), needs_answer="answer" in reply)
         # Through JSON and back, so that what is graded is what can be stored.
-        return msgspec.json.decode(msgspec.json.encode(parse_response(Row(reply))), type=Response)
+        return msgspec.json.decode(msgspec.json.encode(response), type=Response)
     except (BadInput, TypeError, ValueError) as error:
         return Response(error=f"the reply cannot be read: {error}")
 
 
-def parse_response(row: Row) -> Response:
+def parse_response(row: Row, *, needs_answer: bool = False) -> Response:
+    """Passages alone are the response of a retriever, unless the row's source gives answers (`needs_answer`)."""
     cost_usd, latency_ms = row.amount("cost_usd"), row.amount("latency_ms")
     if error := row.get("error"):
         return Response(error=str(error), cost_usd=cost_usd, latency_ms=latency_ms, passages=_passages(row))
     outcome = _outcome(row)
-    if "answer" not in row.fields and outcome is None and "passages" not in row.fields:
+    if "answer" not in row.fields and outcome is None and (needs_answer or row.get("passages") is None):
         return Response(error='there is no "answer"', cost_usd=cost_usd, latency_ms=latency_ms)
-    return Response(
+    response = Response(
         answer=row.text("answer") or "",
         outcome=outcome,
         claims=tuple(
@@ -46,18 +53,25 @@ def parse_response(row: Row) -> Response:
         cost_usd=cost_usd,
         latency_ms=latency_ms,
     )
+    if len(response.text) > MAX_REPLY_CHARS:
+        error = f"the answer is over the limit of {MAX_REPLY_CHARS:,} characters"
+        return Response(error=error, cost_usd=cost_usd, latency_ms=latency_ms, passages=response.passages)
+    return response
 
 
-def read_recording(path: Path) -> dict[Slot, Response]:
-    return parse_recording(read_rows(path))
+def read_recording(path: Path, *, reading: Reading = AS_WRITTEN) -> dict[Slot, Response]:
+    return parse_recording(read_rows(path, reading=reading))
 
 
 def parse_recording(rows: Iterable[Row]) -> dict[Slot, Response]:
     """Recorded responses by question id and pass. A row with no id gets the one that its question would get."""
     responses: dict[Slot, Response] = {}
     lines: dict[Slot, int | None] = {}
-    for row in rows:
-        question_id = row.text("id") or (parse_question(row).id if row.get("question") else row.required("id"))
+    given = list(rows)
+    ids = told_apart(given, [_question_id(row) for row in given])
+    named = [_from_azure(with_own_names(row, ("answer", "passages"))) for row in given]
+    has_answers = any("answer" in row.fields for row in named)
+    for row, question_id in zip(named, ids, strict=True):
         number = row.whole("pass")
         if number is not None and number < 1:
             raise row.error('"pass" counts from 1.')
@@ -66,12 +80,28 @@ def parse_recording(rows: Iterable[Row]) -> dict[Slot, Response]:
             raise row.error(
                 f'duplicate id "{question_id}", first used on line {lines[slot]}. Keep one, or number each "pass".'
             )
-        responses[slot], lines[slot] = parse_response(row), row.line
+        responses[slot], lines[slot] = parse_response(row, needs_answer=has_answers), row.line
     return responses
 
 
+def _question_id(row: Row) -> str:
+    if given := row.text("id"):
+        return given
+    if with_own_names(row, ("question",)).get("question") is None:
+        raise row.error('"id" is missing or empty. Add the id of the question, or its text as "question".')
+    return derived_id(question_key(question_text(row), row.text("tenant"), row.day("as_of")))
+
+
+def _from_azure(row: Row) -> Row:
+    """The Azure RAG evaluator gives `latency` in seconds. For a failed call it is -1, and the answer is the error."""
+    seconds = row.number("latency") if "truth" in row.fields and "latency_ms" not in row.fields else None
+    if seconds is None:
+        return row
+    return row.with_fields(row.fields | ({"error": "failed"} if seconds < 0 else {"latency_ms": 1000 * seconds}))
+
+
 def _outcome(row: Row) -> Outcome | None:
-    outcome: Outcome | None = row.choice("outcome", get_args(Outcome))
+    outcome: Outcome | None = row.choice("outcome", _OUTCOMES)
     answerable = row.flag("answerable")
     return outcome or (None if answerable is None else "answer" if answerable else "no_answer")
 

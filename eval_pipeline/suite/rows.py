@@ -1,39 +1,60 @@
 """The rows of a table file, and their fields as typed values."""
 
-import csv
-import io
 import math
-from collections.abc import Iterator, Mapping
-from datetime import date
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import date, datetime, time
+from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-import msgspec
+from msgspec.structs import replace
 
 from eval_pipeline.model.errors import BadInput, suggest
-from eval_pipeline.suite.files import read_text
+from eval_pipeline.model.suite import Reading
+from eval_pipeline.suite.cells import Unreadable, date_order_of, parse_date, parse_list, parse_literal, parse_number
+from eval_pipeline.suite.files import kind_of, read_text
+from eval_pipeline.suite.json_files import Record, json_records
+from eval_pipeline.suite.names import DATE_FIELDS, KNOWN, field_name, repeat_in
+from eval_pipeline.suite.tables import csv_grid, grid_records
 
 Choice = TypeVar("Choice", bound=str)
 Value = TypeVar("Value")
 
+FORMATS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
+AS_WRITTEN = Reading()
 
-@lru_cache(maxsize=1024)
-def _field_name(name: object) -> str:
-    return "_".join(str(name).lower().replace("-", " ").split())
+_FLAGS = dict.fromkeys(("true", "yes", "y", "t", "1", "1.0", "x", "wahr", "ja"), True) | dict.fromkeys(
+    ("false", "no", "n", "f", "0", "0.0", "falsch", "nein"), False
+)
+# In a field that holds text, these stay text.
+_NOT_GIVEN = frozenset(("na", "n/a", "#n/a", "nan", "nat", "<na>", "null", "none", "-"))
 
 
 class Row:
     """A record that knows where it came from. No message quotes a field's text, which may be protected."""
 
-    __slots__ = ("fields", "file", "line")
+    __slots__ = ("fields", "file", "line", "reading")
 
-    def __init__(self, fields: Mapping[Any, Any], file: Path | None = None, line: int | None = None) -> None:
-        self.fields = {_field_name(name): value for name, value in fields.items() if value is not None}
-        self.file, self.line = file, line
+    def __init__(
+        self,
+        fields: Mapping[Any, Any],
+        file: Path | None = None,
+        line: int | None = None,
+        *,
+        reading: Reading = AS_WRITTEN,
+    ) -> None:
+        self.file, self.line, self.reading = file, line, reading
+        self.fields = {field_name(name): value for name, value in fields.items() if value is not None}
+        if len(self.fields) < len(fields) and (problem := repeat_in(n for n, v in fields.items() if v is not None)):
+            raise self.error(problem)
+
+    def with_fields(self, fields: Mapping[Any, Any]) -> "Row":
+        """Other fields, from the same place."""
+        return Row(fields, self.file, self.line, reading=self.reading)
 
     def error(self, problem: str) -> BadInput:
-        return BadInput(problem, self.file, self.line)
+        return BadInput(f"row {self.line}: {problem}" if self.line and not self.file else problem, self.file, self.line)
 
     def get(self, name: str) -> Any:
         """A field as it is, or None if it is absent or empty."""
@@ -43,13 +64,15 @@ class Row:
     def as_text(self, name: str, value: Any) -> str:
         if isinstance(value, str):
             return value
-        if isinstance(value, int | float | date):
+        if isinstance(value, datetime) and value.time() == time():
+            return str(value.date())
+        if isinstance(value, int | float | date | time):
             return str(value)
         raise self.error(f'"{name}" must be text. Put it in quotes.')
 
     def text(self, name: str) -> str | None:
-        value = self.get(name)
-        return None if value is None else self.as_text(name, value).strip()
+        value = self.fields.get(name)
+        return None if value is None else self.as_text(name, value).strip() or None
 
     def required(self, name: str) -> str:
         value = self.text(name)
@@ -57,75 +80,138 @@ class Row:
             raise self.error(f'"{name}" is missing or empty. Add it.')
         return value
 
-    def items(self, name: str) -> list[Any]:
-        """A list. One value alone is a list of one."""
+    def items(self, name: str, *, patterns: bool = False) -> list[Any]:
+        """A list, or a text that spells one. One value alone is a list of one."""
         value = self.get(name)
+        if isinstance(value, str):
+            return self._parsed(name, lambda: parse_list(value, patterns=patterns))
         return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
 
-    def texts(self, name: str) -> tuple[str, ...]:
-        return tuple(self.as_text(name, item) for item in self.items(name))
+    def texts(self, name: str, *, patterns: bool = False) -> tuple[str, ...]:
+        if name not in self.fields:
+            return ()
+        return tuple(self.as_text(name, item) for item in self.items(name, patterns=patterns))
 
     def records(self, name: str, shorthand: str) -> list["Row"]:
         """A list of objects, in which a bare value stands for an object with the one field `shorthand`."""
-        objects = [item if isinstance(item, Mapping) else {shorthand: item} for item in self.items(name)]
-        return [Row(fields, self.file, self.line) for fields in objects]
+        if name not in self.fields:
+            return []
+        return [self.with_fields(item if isinstance(item, Mapping) else {shorthand: item}) for item in self.items(name)]
 
     def mapping(self, name: str) -> dict[str, Any]:
-        return self._converted(name, dict[str, Any], "an object of named values") or {}
+        value = self._given(name)
+        if value is None:
+            return {}
+        found = self._parsed(name, lambda: parse_literal(value)) if isinstance(value, str) else value
+        if not isinstance(found, Mapping) or not all(isinstance(key, str) for key in found):
+            raise self.error(f'"{name}" must be an object of named values, such as {{"total": 12.5}}.')
+        return dict(found)
 
     def flag(self, name: str) -> bool | None:
-        return self._converted(name, bool, "true or false")
+        value = self._given(name)
+        if value is not None and str(value).lower() not in _FLAGS:
+            raise self.error(f'"{name}" must be true or false.')
+        return None if value is None else _FLAGS[str(value).lower()]
 
     def day(self, name: str) -> date | None:
-        return self._converted(name, date, "a date, written as 2026-03-31")
+        value = self._given(name)
+        return None if value is None else self._parsed(name, lambda: parse_date(str(value), self.reading.date_order))
 
     def whole(self, name: str) -> int | None:
-        return self._converted(name, int, "a whole number")
+        value = self.number(name, whole=True)
+        return None if value is None else int(value)
 
     def amount(self, name: str) -> float | None:
-        value: float | None = self._converted(name, float, "a number")
-        if value is not None and not 0 <= value < math.inf:
+        value = self.number(name)
+        if value is not None and value < 0:
             raise self.error(f'"{name}" must be a number, 0 or more.')
         return value
+
+    def number(self, name: str, *, whole: bool = False) -> float | None:
+        value = self._given(name)
+        if value is None:
+            return None
+        if type(value) is int and abs(value) < 2**63:
+            return float(value)
+        mark, sure = self.reading.decimal if isinstance(value, str) else ".", not self.reading.semicolons
+        number = self._parsed(name, lambda: parse_number(str(value), mark, whole=whole, point_is_sure=sure))
+        if not math.isfinite(number):
+            raise self.error(f'"{name}" must be a number.')
+        return number
 
     def choice(self, name: str, choices: tuple[Choice, ...]) -> Choice | None:
         value = self.text(name)
         if value is None:
             return None
         for choice in choices:
-            if _field_name(choice) == _field_name(value):
+            if field_name(choice) == field_name(value):
                 return choice
         raise self.error(f'"{name}" has an unknown value. {suggest(value, choices)}')
 
-    def _converted(self, name: str, kind: type[Value], wanted: str) -> Value | None:
-        value = self.get(name)
-        if value is None:
-            return None
+    def refuse_near_misses(self, guarded: tuple[str, ...]) -> None:
+        """Refuse a field whose name is nearly one of these, since it would be ignored."""
+        for name in self.fields:
+            if (meant := _nearest(name, guarded)) and (meant not in self.fields or self.get(name) is not None):
+                raise self.error(f'the field "{name}" would be ignored. Did you mean "{meant}"? If not, rename it.')
+
+    def _given(self, name: str) -> Any:
+        """A field that does not hold text, or None if it is empty or says "N/A"."""
+        value = self.fields.get(name)
+        if isinstance(value, str):
+            return None if value.strip().lower() in _NOT_GIVEN else value.strip() or None
+        return value
+
+    def _parsed(self, name: str, parse: Callable[[], Value]) -> Value:
         try:
-            return msgspec.convert(value.strip() if isinstance(value, str) else value, kind, strict=False)
-        except msgspec.ValidationError:
-            raise self.error(f'"{name}" must be {wanted}.') from None
+            return parse()
+        except Unreadable as error:
+            raise self.error(f'"{name}" {error}') from None
 
 
-def read_rows(path: Path) -> Iterator[Row]:
-    """The records of a `.jsonl` or `.csv` file. Empty lines are passed over."""
-    readers = {".jsonl": _json_lines, ".csv": _csv_rows}
-    if path.suffix.lower() not in readers:
-        raise BadInput(f"this kind of file is not read. Save it as one of: {', '.join(readers)}.", path)
-    return readers[path.suffix.lower()](path)
+@cache
+def _nearest(name: str, guarded: tuple[str, ...]) -> str | None:
+    return None if name in KNOWN or name in guarded else next(iter(get_close_matches(name, guarded, 1, 0.85)), None)
 
 
-def _json_lines(path: Path) -> Iterator[Row]:
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if line.strip():
-            try:
-                yield Row(msgspec.json.decode(line, type=dict), path, number)
-            except msgspec.DecodeError as error:
-                raise BadInput(f"{error}. Write one whole JSON object on each line.", path, number) from None
+def read_rows(path: Path, *, reading: Reading = AS_WRITTEN) -> Iterator[Row]:
+    """The records of a file in one of FORMATS. Empty rows, and a title above the header, are passed over."""
+    kind, known = kind_of(path), KNOWN.union(map(field_name, reading.columns.values()))
+    records: Iterable[Record]
+    if kind not in FORMATS:
+        other = " Or, for promptfoo tests, use: eval-pipeline import FILE DIR" if kind in (".yaml", ".yml") else ""
+        raise BadInput(f"this kind of file is not read. Save it as .jsonl, .json, .csv, .tsv or .xlsx.{other}", path)
+    if "json" in kind:
+        records = json_records(path)
+    elif "xls" in kind:
+        from eval_pipeline.suite.workbooks import workbook_grid
+
+        records = grid_records(workbook_grid(path, known, reading.sheet), known, path)
+    else:
+        grid, separator = csv_grid(read_text(path), known, path)
+        records, reading = grid_records(grid, known, path), replace(reading, semicolons=separator == ";")
+    return iter(as_rows(records, path, reading))
 
 
-def _csv_rows(path: Path) -> Iterator[Row]:
-    reader = csv.DictReader(io.StringIO(read_text(path)))
-    for fields in reader:
-        if any(fields.values()):
-            yield Row(fields, path, reader.line_num)
+def as_rows(records: Iterable[Record], path: Path | None, reading: Reading) -> list[Row]:
+    """The records that are not empty, with the columns that `reading` names under their fields' names."""
+    rows = [Row(fields, path, line, reading=reading) for line, fields in records]
+    rows = [row for row in rows if any(row.get(name) is not None for name in row.fields)]
+    if reading.columns and rows:
+        rows = _renamed(rows, {field: field_name(column) for field, column in reading.columns.items()})
+    if reading.date_order is None and (
+        order := date_order_of(row.fields.get(name) for row in rows for name in DATE_FIELDS)
+    ):
+        for row in rows:
+            row.reading = replace(reading, date_order=order)
+    return rows
+
+
+def _renamed(rows: list[Row], columns: Mapping[str, str]) -> list[Row]:
+    for field, column in columns.items():
+        if not any(column in row.fields for row in rows):
+            raise BadInput(f'there is no column "{column}", which is named for "{field}". Correct it.', rows[0].file)
+    for row in rows:
+        chosen = {field: row.fields[column] for field, column in columns.items() if column in row.fields}
+        others = {name: value for name, value in row.fields.items() if name not in columns.values()}
+        row.fields = {f"other_{name}" if name in columns else name: value for name, value in others.items()} | chosen
+    return rows

@@ -1,12 +1,14 @@
 """A document's text, split into passages by section."""
 
+import io
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from eval_pipeline.model.errors import BadInput
-from eval_pipeline.suite.files import read_text
+from eval_pipeline.suite.files import read_bytes, read_text
+from eval_pipeline.suite.names import repeat_in
 
 # The default embedder reads 256 tokens, and would not see the end of a longer passage.
 MAX_PASSAGE_CHARS = 900
@@ -87,6 +89,9 @@ def _front_matter(path: Path) -> tuple[dict[str, Any], str]:
         raise BadInput(f"the front matter is not YAML: {error.problem}. Put the value in quotes.", path, line) from None
     if not isinstance(fields, dict):
         raise BadInput('the front matter must be lines of "name: value".', path, 2)
+    node = yaml.compose(match[1] or "", Loader=yaml.BaseLoader)
+    if node and fields and (problem := repeat_in(name.value for name, _ in node.value)):
+        raise BadInput(problem, path, 2)
     return {name: value for name, value in fields.items() if value not in ("null", "~")}, text[match.end() :]
 
 
@@ -121,7 +126,7 @@ def _plain(path: Path) -> Parsed:
 def _html(path: Path) -> Parsed:
     from bs4 import BeautifulSoup
 
-    soup = BeautifulSoup(path.read_bytes(), "html.parser")
+    soup = BeautifulSoup(read_bytes(path), "html.parser")
     for tag in soup.select("script, style, title"):
         tag.extract()
     # Each block ends in a NUL, and a heading starts with its level: the text is then split on those.
@@ -143,7 +148,7 @@ def _pdf(path: Path) -> Parsed:
     from pypdf.errors import PyPdfError
 
     try:
-        pages = [page.extract_text() for page in PdfReader(path).pages]
+        pages = [page.extract_text() for page in PdfReader(io.BytesIO(read_bytes(path))).pages]
     except PyPdfError as error:
         raise BadInput(f"cannot be read as a PDF ({error}). Export it again, with no password.", path) from None
     return Parsed({}, [block for n, page in enumerate(pages, 1) for block in (Block(f"Page {n}", 2), Block(page))])
