@@ -58,12 +58,30 @@ class Criterion(Struct, frozen=True, omit_defaults=True):
         return {"at least": value >= mark, "at most": value <= mark, "under": value < mark}[words]
 
 
+Phrase = Annotated[str, Meta(pattern=r"\w")]
+
+
+class Phrases(Struct, frozen=True, omit_defaults=True):
+    """An assistant's own wording for each outcome, as plain text."""
+
+    answer: tuple[Phrase, ...] = ()
+    no_answer: tuple[Phrase, ...] = ()
+    refusal: tuple[Phrase, ...] = ()
+    clarify: tuple[Phrase, ...] = ()
+    unavailable: tuple[Phrase, ...] = ()
+
+
 class Grading(Struct, frozen=True):
     """The settings that turn a response into a grade. Each is a top-level key of suite.toml."""
 
     top_k: Positive = 5
     citation_pattern: str = r"\[([^\[\]\n]{1,200})\](?!\()"
     """A citation marker. Its first group holds the ids, separated by commas."""
+    phrases: Phrases = Phrases()
+    tolerance: Mark = 1e-9
+    """How far a number in `values` may be from the expected one, unless its question says."""
+    relative_tolerance: Annotated[float, Meta(ge=0, lt=1)] = 0.0
+    """The same, as a share of the expected number. The wider of the two holds."""
 
 
 class Rules(Struct, frozen=True):
