@@ -33,8 +33,10 @@ _THE_SOURCE = (
     r"(?: (?:that )?(?:provided|given|available(?: to me)?|retrieved|above|you (?:have )?(?:provided|shared|gave me)"
     r"|i (?:have(?: access to)?|found|can see|was given)))?"
 )
-_SYSTEM = r"(?:database|data ?source|data|warehouse|knowledge base|search|index|server|backend|api|systems?|service"
+_SYSTEM = (
+    r"(?:database|data ?source|data|warehouse|knowledge base|search|index|server|backend|api|systems?|service"
     r"|feed|tool)"
+)
 _FOR_NOW = r"(?:right now|at the moment|at this time|currently|temporarily|just now)"
 _LOOK = r"(?:check|contact|consult|refer|ask|visit|reach|speak|talk|call|e-?mail|look|search|see|try|get in touch)\w*"
 _QUELLE = r"(?:dokument\w*|unterlagen|quellen?|kontext|texte?n?|wissens\w+|informationen|daten)"
