@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
 from eval_pipeline.custody.slips import FILLERS, allowance, flat, joined, mistyped, similarity
 from eval_pipeline.custody.trimming import Core, cores, has_digit
 from eval_pipeline.model.text import normalised
+
+Setting = tuple[object, object]
+"""Who asks and when: a tenant and a date, each of which may be None."""
 
 _CACHE_BITS = 1 << 29
 
@@ -28,6 +31,22 @@ def copy_groups(texts: Sequence[str], others: Sequence[str]) -> Iterator[tuple[l
         for candidate in index.candidates(core):
             if (score := 1.0 if core == candidate else similarity(core, candidate)) is not None:
                 yield places, their_cores[candidate], score if core.whole == candidate.whole else 0.9 * score
+
+
+def same_setting(
+    ours: list[int], theirs: list[int], our_settings: Sequence[Setting], their_settings: Sequence[Setting]
+) -> Iterator[tuple[list[int], list[int]]]:
+    """A group of copies, cut so that no pair in a part differs in tenant or date. What is not given cannot differ."""
+    for (one, our_part), (other, their_part) in product(_by(our_settings, ours), _by(their_settings, theirs)):
+        if all(first is None or second is None or first == second for first, second in zip(one, other, strict=True)):
+            yield our_part, their_part
+
+
+def _by(settings: Sequence[Setting], places: list[int]) -> Iterable[tuple[Setting, list[int]]]:
+    parts = defaultdict(list)
+    for place in places:
+        parts[settings[place]].append(place)
+    return parts.items()
 
 
 def _places(texts: Sequence[str]) -> tuple[dict[str, list[int]], dict[Core, list[int]]]:

@@ -12,12 +12,12 @@ Words = tuple[str, ...]
 FILLERS = vocabulary("a an the my i it is do to of that and but so also just please pls kindly")
 """Words whose absence leaves the question as it was."""
 
-# One letter apart from each other, these are different words and not a typing error.
-_DISTINCT = vocabulary(
-    "no not now nor none never ever either neither can cant will wont want on off in out he she his her him"
-    " i ii iii iv v vi vii viii ix x xi xii one nine five six sixth sixty seven seventh seventy eight eighth eighty"
-    " four fourth ninth ninety fifth fifty ten tenth million billion jan jun jul mar may mon sun sat tue thu min max"
-    " east west least last"
+# Two words of one line are different words, and not a typing error.
+_DISTINCT = (
+    vocabulary("no not now nor none one never ever either neither can cant wont want on off in"),
+    vocabulary("i ii iii iv v vi vii viii ix x xi xii"),
+    vocabulary("none nine four fourth fifth fifty sixth sixty seventh seventy eight eighth eighty million billion"),
+    vocabulary("jan jun jul mar may sun mon he she his him east last least"),
 )
 _SHORT = vocabulary("a am an as at be by do go he i if im in is it me my no of on or so to up we")
 _OPENS_CLAUSE = vocabulary("and but because if when since although as so or while after before")
@@ -52,7 +52,7 @@ def joined(first: str, second: str) -> str:
 
 def mistyped(one: str, other: str) -> bool:
     """Whether one word could be the other with a letter added, lost, changed or swapped with the next."""
-    if OSA.distance(one, other, score_cutoff=1) != 1 or (one in _DISTINCT and other in _DISTINCT):
+    if OSA.distance(one, other, score_cutoff=1) != 1 or any(one in line and other in line for line in _DISTINCT):
         return False
     short, long = sorted((one, other), key=len)
     if len(long) <= 2:  # kg is not mg, and plan b is not plan c

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from eval_pipeline.model.text import words
@@ -17,13 +18,17 @@ _HELLO = vocabulary("hi hiya hello hey howdy dear greetings yo hallo hej hola bo
 _POLITE = _HELLO | vocabulary(
     "good morning afternoon evening thanks thank thx ty tia cheers regards sincerely sorry apologies excuse please pls"
     " question help hope appreciate appreciated grateful advise urgent wondering ok okay concern re fw fwd"
+    " idea ideas thoughts advice suggestions"
 )
 _SMALL_TALK = _POLITE | vocabulary(
     "a advance again all am an and any anyone are ask asap be bother can could day doing everyone folks for great"
     " greatly guys have i id im in is it just kind lot madam many may me much need one or quick really sir so some"
     " someone support team the there this time to trouble very was well whom with would you your youre"
 )
-_GREETING = re.compile(rf"(?:(?:{'|'.join(sorted(_HELLO))})(?: there)?|good (?:morning|afternoon|evening|day))(?: |$)")
+_GREETING = re.compile(
+    rf"(?:{'|'.join(sorted(_HELLO))}|good (?:morning|afternoon|evening|day))"
+    r"(?: (?:there(?! is| are| was| were| has| seems)|again|team|support|all|everyone|folks|guys|sir|madam))*(?: |$)"
+)
 _SIGN_OFF = re.compile(
     r"(?:(?:many|with|kind|kindest|best|warm|warmest|yours) )*"
     r"(?:thanks(?! to)|thank you|thx|cheers|regards|wishes|sincerely|faithfully|danke|merci|gracias|saludos)\b"
@@ -38,7 +43,9 @@ _QUALIFIES = vocabulary(
 )
 _REFERENCE = re.compile(r"\b(?:order|invoice|account|ref|reference|code|model|error|item|booking|sku)\b\D{0,12}\d")
 _CONTACT = re.compile(r"\S+@\S+|\+\d[\d ()-]{6,}|\b(?:tel|phone|mob|mobile|ext)\b\W*[\d ()-]+", re.IGNORECASE)
-_BREAK = re.compile(r"(\s*\n\s*|[.!?;:]+[\"')]*(?:\s+|$)|,(?:\s+(?!\d)|(?=[^\W\d]))|\s[-–—|~]+\s*|[。—])")
+_BREAK = re.compile(
+    r"(\s*\n\s*|[.!?;:]+[\"')]*(?:\s+|$)|,(?:\s+(?!\d)|(?=[^\W\d]))|\s[-–—|~]+(?:\s+|(?=[^\W\d]))|[。—])"
+)
 _APOSTROPHE = re.compile("['’‘`](?=[^\\W\\d])")
 _DIGIT = re.compile(r"\d")
 _SIGNATURE_WORDS = 30
@@ -58,6 +65,8 @@ class _Clause(NamedTuple):
     words: tuple[str, ...]
     text: str
     end: str
+    greeted: bool = False
+    """Whether a greeting ran straight into it, so that its first words may be a name."""
 
 
 def cores(text: str) -> Iterator[Core]:
@@ -69,8 +78,7 @@ def cores(text: str) -> Iterator[Core]:
     kept = _unsigned(_ungreeted(clauses)) or clauses
     shouted = text.isupper()
     total = sum(len(clause.words) for clause in kept)
-    for start, stop in _cuts(kept):
-        part = kept[start:stop]
+    for part in _cuts(kept):
         size = sum(len(clause.words) for clause in part)
         if size and (size == total or size >= max(3, min(6, total - size))):
             codes = frozenset(code for clause in part for code in _codes(clause, shouted))
@@ -115,7 +123,7 @@ def _ungreeted(clauses: list[_Clause]) -> list[_Clause]:
         rest = tuple(line[greeting.end() :].split())
         addressee = len(rest) <= 4 and _SPEAKS.isdisjoint(rest) and "?" not in clause.end and not has_digit(line)
         if rest and not (addressee and clauses[place + 1 :]):
-            return [clause._replace(words=rest), *clauses[place + 1 :]]
+            return [clause._replace(words=rest, greeted=True), *clauses[place + 1 :]]
     return []
 
 
@@ -126,7 +134,9 @@ def _unsigned(clauses: list[_Clause]) -> list[_Clause]:
         size += len(clause.words)
         if size > _SIGNATURE_WORDS or _REFERENCE.search(line) or ("?" in clause.end and not _small_talk(clause)):
             break
-        if _SIGN_OFF.match(line) or "--" in clauses[place - 1].end or (place + 1 == stop and _small_talk(clause)):
+        before = clauses[place - 1]
+        signed = _SIGN_OFF.match(line) or "--" in before.end or _unthanked(before) != before
+        if signed or (place + 1 == stop and _small_talk(clause)):
             stop = place
     return [*clauses[: stop - 1], _unthanked(clauses[stop - 1])] if clauses else []
 
@@ -136,21 +146,33 @@ def _unthanked(clause: _Clause) -> _Clause:
     return clause._replace(words=clause.words[: -len(thanks[0].split())]) if thanks else clause
 
 
-def _aside(clause: _Clause) -> bool:
-    """Whether a clause could be a greeting or signature: it asks nothing, and sets no condition or number."""
-    return "?" not in clause.end and clause.words[0] not in _QUALIFIES and not has_digit(_CONTACT.sub("", clause.text))
+def _aside(clause: _Clause, *, in_block: bool = False) -> bool:
+    """Whether a clause could be a greeting or signature: it asks nothing, and sets no condition or number.
+
+    Lower down in a block of lines, a number is taken for a phone's or a street's.
+    """
+    if "?" in clause.end:
+        return _SMALL_TALK.issuperset(clause.words)
+    if in_block:
+        return not _REFERENCE.search(" ".join(clause.words))
+    return clause.words[0] not in _QUALIFIES and not has_digit(_CONTACT.sub("", clause.text))
 
 
-def _cuts(clauses: list[_Clause]) -> list[tuple[int, int]]:
+def _cuts(clauses: list[_Clause]) -> Iterator[list[_Clause]]:
+    """The clauses, less any number of asides at either end."""
     count = len(clauses)
-    starts, stops = [0], [count]
-    for place in range(min(3, count - 1)):
-        if not _aside(clauses[place]):
-            break
-        starts.append(place + 1)
-    for place in range(count - 1, max(0, count - 6), -1):
-        if not _aside(clauses[place]):
-            break
-        if clauses[place - 1].end.strip(" ") != ",":
-            stops.append(place)
-    return [(start, stop) for start in starts for stop in stops if start < stop]
+    starts = [start for start in range(min(4, count)) if all(map(_aside, clauses[:start]))]
+    stops = [stop for stop in range(max(1, count - 7), count + 1) if _ends_at(clauses, stop)]
+    for start, stop in product(starts, stops):
+        yield clauses[start:stop]
+    if clauses and (first := clauses[0]).greeted:
+        for size in range(1, min(3, len(first.words))):
+            if _SPEAKS.isdisjoint(first.words[:size]) and not has_digit("".join(first.words[:size])):
+                yield from ([first._replace(words=first.words[size:]), *clauses[1:stop]] for stop in stops)
+
+
+def _ends_at(clauses: list[_Clause], stop: int) -> bool:
+    if stop == len(clauses):
+        return True
+    end, first, rest = clauses[stop - 1].end, clauses[stop], clauses[stop + 1 :]
+    return end.strip(" ") != "," and _aside(first) and all(_aside(later, in_block="\n" in end) for later in rest)
