@@ -4,11 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from eval_pipeline.custody.leakage import leakage_report as leakage_report
     from eval_pipeline.defs.build import build_definitions as build_definitions
 
 # Loaded on first use, so that no command pays for the imports of another.
 _PUBLIC = {
     "build_definitions": "eval_pipeline.defs.build",
+    "leakage_report": "eval_pipeline.custody.leakage",
 }
 
 
