@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from eval_pipeline.custody.leakage import leakage_report as leakage_report
     from eval_pipeline.defs.build import build_definitions as build_definitions
+    from eval_pipeline.steps.score_frames import score as score
 
 # Loaded on first use, so that no command pays for the imports of another.
 _PUBLIC = {
     "build_definitions": "eval_pipeline.defs.build",
     "leakage_report": "eval_pipeline.custody.leakage",
+    "score": "eval_pipeline.steps.score_frames",
 }
 
 

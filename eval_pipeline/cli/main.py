@@ -21,6 +21,8 @@ COMMANDS = {
     "ledger": "list the seals, looks and reveals",
     "verify": "recompute the ledger, and check it against the receipts",
     "ui": "serve the Dagster UI and daemon on 127.0.0.1",
+    "import": "turn promptfoo tests, SQuAD or BEIR data into a suite",
+    "score": "score a file of answers, with no suite or database",
     "leakage": "find the overlap of any two tables",
 }
 EXIT_CODES = "exit codes: 0 met, 1 not met, 2 bad input, 3 could not measure, 4 refused by custody"
