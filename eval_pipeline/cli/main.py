@@ -1,4 +1,4 @@
-"""The entry point. Each command is a module with `arguments(parser)` and `main(args)`, imported only when it is used."""
+"""The entry point. Each command is a module with `arguments(parser)` and `main(args)`, imported only when used."""
 
 import argparse
 import os
@@ -18,6 +18,7 @@ COMMANDS = {
     "probe": "run the isolation probes alone",
     "report": "write a stored result to a file",
     "reveal": "show protected questions and answers, on the record",
+    "distinct": "record that two near copies are different questions",
     "ledger": "list the seals, looks and reveals",
     "verify": "recompute the ledger, and check it against the receipts",
     "ui": "serve the Dagster UI and daemon on 127.0.0.1",

@@ -4,11 +4,15 @@ import math
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from eval_pipeline.model.errors import BadInput, suggest
+from eval_pipeline.suite.frames import frame_rows
 from eval_pipeline.suite.names import ALIASES, field_name
-from eval_pipeline.suite.rows import Row, read_rows
+from eval_pipeline.suite.rows import AS_WRITTEN, Row, read_rows
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 Source = str | os.PathLike[str] | Iterable[Any]
 """A file, a DataFrame, a list of dicts or a list of ids."""
@@ -45,8 +49,12 @@ def read_table(source: Source, name: str, id_column: str | None, text_column: st
     """A table, with the columns that were named or else those that have a usual name."""
     if isinstance(source, str | os.PathLike):
         name, rows, bare = os.fspath(source), list(read_rows(Path(source))), False
+    elif hasattr(source, "columns"):
+        rows, bare = frame_rows(cast("DataFrame", source), AS_WRITTEN), False
+    elif isinstance(source, Mapping):
+        raise BadInput(f"{name} is a dict. Give a DataFrame, a list of dicts, a list of ids or a path.")
     else:
-        records = _records(source)
+        records = list(source)
         bare = not any(isinstance(record, Mapping) for record in records)
         fields = [record if isinstance(record, Mapping) else {"id": record} for record in records]
         rows = [Row({key: _plain(value) for key, value in row.items()}, None, at) for at, row in enumerate(fields, 1)]
@@ -58,16 +66,6 @@ def read_table(source: Source, name: str, id_column: str | None, text_column: st
     ids = _named(id_column, columns, name) if id_column else _usual_id(columns, name)
     texts = _named(text_column, columns, name) if text_column else next((c for c in _TEXTS if c in columns), None)
     return Table(name, rows, ids, texts, bool(id_column))
-
-
-def _records(source: Any) -> list[Any]:
-    if hasattr(source, "columns"):  # a DataFrame; a named index is one of its columns
-        named = [name for name in source.index.names if name is not None and name not in source.columns]
-        frame = source.reset_index(named) if named else source
-        return list(frame.astype(object).where(frame.notna(), None).to_dict("records"))
-    if isinstance(source, Mapping):
-        raise BadInput("a dict is not a table. Give a DataFrame, a list of dicts, a list of ids or a path.")
-    return list(source)
 
 
 def _plain(value: Any) -> Any:

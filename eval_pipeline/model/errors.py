@@ -11,6 +11,12 @@ class PipelineError(Exception):
     exit_code: int
 
 
+class Leaked(PipelineError):
+    """A probe leaked, so the look was not taken."""
+
+    exit_code = 1
+
+
 class BadInput(PipelineError):
     """A file or an argument is wrong, and nothing was changed."""
 

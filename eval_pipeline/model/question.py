@@ -56,6 +56,11 @@ class Question(Struct, frozen=True, omit_defaults=True):
         return "answer" in self.expect
 
     @property
+    def group_hash(self) -> str | None:
+        """What stands for the group in locks and reports, where a customer's name must not."""
+        return digest(self.group)[:12] if self.group else None
+
+    @property
     def has_own_checks(self) -> bool:
         """Whether anything but a `reference_answer` says what a right answer holds."""
         return bool(self.keys or self.answers or self.values) or self.label is not None

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 
 from eval_pipeline.model.exchange import Response, Slot
 from eval_pipeline.model.grade import Category, Grade, Ranking
-from eval_pipeline.model.hashing import digest
 from eval_pipeline.model.question import INJECTION_BAIT, Outcome, Question
 from eval_pipeline.model.rules import Grading, Rules
 from eval_pipeline.scoring.checks import failed_checks, forbidden_match
@@ -63,7 +62,7 @@ def grade(
         tenant=question.tenant,
         kind=question.kind,
         language=question.language,
-        group=digest(question.group)[:12] if question.group else None,
+        group=question.group_hash,
         expects_answer=question.expects_answer,
         outcome=outcome,
         forbidden=forbidden,

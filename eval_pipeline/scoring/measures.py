@@ -23,6 +23,8 @@ class Measure:
     combine: Callable[[Sequence[float]], float] = mean
     unknown_is_zero: bool = True
     """How the figure shows an unknown value: as 0, or left out. A criterion also tries it at its worst."""
+    needs: str | None = None
+    """The field that a response must report."""
 
     def figure(self, grades: Sequence[Grade]) -> Figure:
         rows = [grade for grade in grades if self.over(grade)]
@@ -69,15 +71,17 @@ def _unless_errored(read: Callable[[Grade], bool]) -> Callable[[Grade], bool | N
 
 
 def _retrieval(name: str, unit: Literal["share", "mean"] = "mean") -> Measure:
-    return Measure(unit, lambda g: g.has_relevant, lambda g: getattr(g.ranking, name) if g.ranking else None)
+    return Measure(
+        unit, lambda g: g.has_relevant, lambda g: getattr(g.ranking, name) if g.ranking else None, needs="passages"
+    )
 
 
 def _latency(combine: Callable[[Sequence[float]], float]) -> Measure:
-    return Measure("seconds", _always, lambda g: g.latency_s, combine, unknown_is_zero=False)
+    return Measure("seconds", _always, lambda g: g.latency_s, combine, unknown_is_zero=False, needs="latency_ms")
 
 
 def _cost(combine: Callable[[Sequence[float]], float]) -> Measure:
-    return Measure("usd", _always, lambda g: g.cost_usd, combine, unknown_is_zero=False)
+    return Measure("usd", _always, lambda g: g.cost_usd, combine, unknown_is_zero=False, needs="cost_usd")
 
 
 MEASURES: dict[MeasureName, Measure] = {

@@ -1,0 +1,109 @@
+"""What one launch has open: a suite, its files as first read, and its database."""
+
+import uuid
+from collections.abc import Sequence
+from datetime import date
+from functools import cached_property
+
+from eval_pipeline.assistants.members import Asker, usual_asker
+from eval_pipeline.custody.ledger import Ledger
+from eval_pipeline.custody.overlap import Pair
+from eval_pipeline.model.document import SourcePassage
+from eval_pipeline.model.errors import BadInput, suggest
+from eval_pipeline.model.question import Question
+from eval_pipeline.model.suite import Suite
+from eval_pipeline.scoring.visibility import View, Views
+from eval_pipeline.store.database import Database, connect, locate
+from eval_pipeline.suite.config import set_path
+from eval_pipeline.suite.documents import read_documents
+from eval_pipeline.suite.questions import questions_digest
+from eval_pipeline.suite.sets import read_set
+
+
+class Workspace:
+    """Nothing is read or started until it is needed, so a fault in one set's file stops no other set."""
+
+    def __init__(self, suite: Suite, launch: str | None = None) -> None:
+        self.suite = suite
+        self.launch = launch or str(uuid.uuid4())
+        """The id of the Dagster run."""
+        self.today = date.today()
+        self.overlaps: dict[tuple[str, bool], list[Pair]] = {}
+        """What `sets.overlap` has found in these files."""
+        self._sets: dict[str, tuple[list[Question], str]] = {}
+        self._askers: dict[str | None, Asker] = {}
+
+    def __enter__(self) -> "Workspace":
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        if "db" in vars(self):
+            self.db.close()
+
+    @cached_property
+    def conninfo(self) -> str:
+        return locate(self.suite.practice_ledger)
+
+    @cached_property
+    def db(self) -> Database:
+        return connect(self.conninfo)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.db, self.suite)
+
+    @cached_property
+    def documents(self) -> list[SourcePassage]:
+        return read_documents(self.suite.folder / self.suite.documents) if self.suite.documents else []
+
+    @cached_property
+    def views(self) -> Views:
+        return Views(self.documents)
+
+    @cached_property
+    def declared_tenants(self) -> list[str]:
+        """The tenants that have documents or members."""
+        named = {passage.tenant for passage in self.documents} | {m.tenant for m in self.suite.members.values()}
+        return sorted(filter(None, named))
+
+    def questions(self, set_name: str) -> list[Question]:
+        return self._read(set_name)[0]
+
+    def digest(self, set_name: str) -> str:
+        return self._read(set_name)[1]
+
+    def is_here(self, set_name: str) -> bool:
+        """False for a protected set whose file, or the variable that names it, is not on this machine."""
+        try:
+            return not self.suite.sets[set_name].protected or set_path(self.suite, set_name).exists()
+        except BadInput:
+            return False
+
+    def asker(self, question: Question) -> Asker:
+        if question.tenant not in self._askers:
+            only = self.declared_tenants[0] if len(self.declared_tenants) == 1 else None
+            self._askers[question.tenant] = usual_asker(self.suite, question.tenant or only)
+        return self._askers[question.tenant]
+
+    def view(self, question: Question) -> View:
+        asker = self.asker(question)
+        return self.views.of(asker.tenant, asker.role)
+
+    def _read(self, set_name: str) -> tuple[list[Question], str]:
+        if set_name not in self._sets:
+            questions = read_set(self.suite, set_name)
+            self._check_tenants(set_name, questions)
+            self._sets[set_name] = questions, questions_digest(questions)
+        return self._sets[set_name]
+
+    def _check_tenants(self, set_name: str, questions: Sequence[Question]) -> None:
+        """A question of a tenant with no documents would find nothing, and so abstain for the wrong reason."""
+        tenants = self.declared_tenants
+        if not self.documents or any(passage.tenant is None for passage in self.documents):
+            return
+        for question in questions:
+            if self.asker(question).tenant not in tenants:
+                problem = (
+                    f'"tenant" is {"unknown" if question.tenant else "missing"}. {suggest(question.tenant, tenants)}'
+                )
+                raise BadInput(problem, set_path(self.suite, set_name), question.line)
