@@ -1,5 +1,6 @@
 """Users' patterns, run so that none can hang the pipeline."""
 
+import math
 import re
 import unicodedata
 from functools import cache, lru_cache
@@ -9,8 +10,9 @@ import regex
 from eval_pipeline.suite.limits import PATTERN_SECONDS
 from eval_pipeline.suite.patterns import compiled, is_literal
 
-# Without repetition, the work at each place in a text is bounded, and `re` needs no time limit.
-_FEW_BRANCHES, _SHORT_TEXT = 8, 10_000
+# A search that cannot take more steps than this needs no time limit, and so no second, slower compilation.
+_SAFE_STEPS = 3e7
+_UNBOUNDED = re.compile(r"\)[*+{]|\\[1-9]|\(\?(P=|[a-z]*x)")  # a repeated group, a back-reference, or verbose mode
 _UNSPACED = "[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]"
 _HAS_UNSPACED = re.compile(_UNSPACED)
 _ESCAPE_OR_SET = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]", re.DOTALL)
@@ -50,7 +52,7 @@ def _with_unspaced_boundaries(pattern: str) -> str:
 
 
 def _search(pattern: str, text: str) -> bool:
-    if len(text) <= _SHORT_TEXT and _is_bounded(pattern):
+    if len(text) <= _longest_safe_text(pattern):
         return compiled(pattern).search(text) is not None
     # A runaway pattern that many questions share must not cost the whole limit for each of them.
     seconds = PATTERN_SECONDS / 50 if pattern in _ran_out else PATTERN_SECONDS
@@ -64,9 +66,12 @@ def _search(pattern: str, text: str) -> bool:
 
 
 @cache
-def _is_bounded(pattern: str) -> bool:
-    syntax = re.sub(r"\\.", "e", pattern)
-    return not any(mark in syntax for mark in "*+{") and syntax.count("?") + syntax.count("|") <= _FEW_BRANCHES
+def _longest_safe_text(pattern: str) -> float:
+    """At worst, each choice doubles the work and each repeat multiplies it by the text's length."""
+    if _UNBOUNDED.search(pattern):
+        return -1
+    choices, repeats = (sum(map(pattern.count, marks)) for marks in ("?|", "*+{"))
+    return math.pow(math.ldexp(_SAFE_STEPS, -choices), 1 / (1 + repeats))
 
 
 @cache

@@ -12,7 +12,7 @@ from eval_pipeline.scoring.patterns import Ungradable
 MAX_COMPARISONS = 2_000_000
 """Of rows in any order that sorting does not line up."""
 
-_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?([eE][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,9 @@ def equal(expected: Any, given: Any, tolerance: Tolerance, *, ordered: bool = Tr
     if isinstance(expected, dict):
         same_names = isinstance(given, Mapping) and expected.keys() == given.keys()
         return same_names and all(equal(expected[name], given[name], tolerance) for name in expected)
-    if type(expected) in (int, float):
-        number = _as_number(given)
-        return number is not None and tolerance.allows(expected, number)
+    wanted, number = _as_number(expected), _as_number(given)
+    if wanted is not None and number is not None and not (isinstance(expected, str) and isinstance(given, str)):
+        return tolerance.allows(wanted, number)
     return type(expected) is type(given) and expected == given
 
 

@@ -38,14 +38,18 @@ _SYSTEM = (
     r"|feed|tool)"
 )
 _FOR_NOW = r"(?:right now|at the moment|at this time|currently|temporarily|just now)"
-_LOOK = r"(?:check|contact|consult|refer|ask|visit|reach|speak|talk|call|e-?mail|look|search|see|try|get in touch)\w*"
+_LOOK = (
+    r"(?:check|contact|consult|refer|ask|visit|reach|speak|talk|call|e-?mail|look|search|see|try|get in touch|specify"
+    r"|clarify|provide me|provide more)\w*"
+)
 _QUELLE = r"(?:dokument\w*|unterlagen|quellen?|kontext|texte?n?|wissens\w+|informationen|daten)"
 _ANGABE = r"(?:informationen?|infos?|angaben?|antwort|hinweise?|daten|details|kenntnis\w*|ahnung|treffer|ergebnisse)"
 _ZILIAO = "(?:文档|文件|资料|上下文|知识库|材料|文本|信息|内容|数据)"
 
 _PATTERNS = {
     "break": r"(?<!\b[a-z])(?<!\b(?:mr|ms|dr|st|vs))[.!]+(?:\s+|$)|(?<=[?？])|[\n;。；！，：()（）—…]|\.\.\.|: | [-–] "
-    r"|,? \b(?:but|however|(?:al)?though|yet|so|therefore|thus|hence|because|whereas|which means|aber|jedoch|sondern"
+    r"|,? \b(?:but|however|(?:al)?though|yet|so(?: that)?|therefore|thus|hence|because|whereas|which means"
+    r"|aber|jedoch|sondern"
     r"|allerdings|doch|weil|daher|deshalb)\b"
     r"|,? and (?=(?:i|we|it|my|you|they|there) )"
     r"|,? (?:as|since) (?=(?:i|it|my|they|there|this|that is) |the \w+ (?:is|are|do))"
@@ -55,7 +59,8 @@ _PATTERNS = {
     r"|[\w-]+,? (?:and|or) )|(?:(?<=that)|(?<=this)|(?<=know)|(?<=sure))(?:,| and) "
     r"|(?=但是|不过|然而|可是)|(?<=[\u3400-\u9fff])[,.!]",
     "opening": r"^(?:(?:[-•]|\d\.|(?:but|however|so|and|also|additionally|therefore|unfortunately|sadly|sorry|well"
-    r"|hmm+|currently|otherwise|alternatively|i am afraid(?: that)?|i regret that|it (?:seems|appears|looks)"
+    r"|hmm+|currently|otherwise|alternatively|i am afraid(?: that)?"
+    r"|i am sorry(?= i )|i regret that|it (?:seems|appears|looks)"
     r"(?: that| like)?|aber)\b|但是?|不过|因此|所以|很?抱歉|对不起),? ?)+",
     "unavailable": rf"^(?:(?:the|our|my|this) )?{_FEW}{_SYSTEM} (?:is|are|seems?(?: to be)?) (?:{_FOR_NOW} )?"
     r"(?:unavailable|unreachable|offline|down|not (?:responding|reachable))"
@@ -67,12 +72,14 @@ _PATTERNS = {
     r"nicht (?:verfügbar|erreichbar)|^es ist ein (?:\w+ )?fehler aufgetreten"
     r"|^.{0,6}(?:系统|服务|数据库|知识库|数据源)器?(?:暂时|目前|当前)?(?:不可用|无法(?:访问|连接|使用)|繁忙|出错)"
     r"|^我?(?:暂时|目前)?无法(?:连接|访问)到?.{0,4}(?:系统|服务|数据库|知识库)",
-    "needs_more": rf"^{_I}(?:am not sure|do not (?:know|understand)|{_CANNOT} (?:tell|determine)) (?:which|what|who)\b"
+    "needs_more": rf"^{_I}(?:am not sure|do not (?:know|understand)|{_CANNOT} (?:tell|determine|be \w+))"
+    r" (?:which|what|who)\b"
     r".* you (?:mean|are (?:referring|asking|talking|looking))"
     rf"|^{_I}(?:{_CANNOT} .* without (?:knowing|more)|(?:do|did) not (?:quite )?understand|am not sure i understand)"
     r"|^it is (?:unclear|not clear) .*\byou (?:mean|are (?:referring|asking))",
     "no_answer": rf"^{_I}(?:do not know|am (?:not (?:\w+ )?(?:sure|certain|aware of any {_FEW}{_FACTS})|unsure))"
-    rf"|^{_I}(?:{_CANNOT}|did not|do not|have not(?: been able to)?) (?:find|found|locate|determine|confirm|verify)\b"
+    rf"|^{_I}(?:{_CANNOT}|did not|do not|have not(?: been able to)?) "
+    r"(?:find|found|locate|identify|determine|confirm|verify)\b"
     rf"|^{_I}(?:(?:do|did) not (?:\w+ly )?(?:have|see|possess)|have no|found no|see no"
     rf"|lack) (?:\w+ ){{0,2}}?{_FEW}{_FACTS}"
     r"|^i (?:\w+ly )?(?:(?:do not have|have no) (?:access|the|an?|any|specific|that|this|real-time|enough)"
@@ -149,8 +156,10 @@ _PATTERNS = {
     r"|answer|response|i hope (?:that|this) helps|at this time|at the moment|right now|for example|if so|if not)$"
     r"|^(?:as|i am)(?: just| only)? an? (?:ai|artificial|language|virtual|text-based)\b[\w -]{0,30}$"
     r"|^(?:as of |as )?my (?:last |latest )?(?:knowledge|training|update)\b"
-    r"|^(?:[\w'-]+ ){1,8}(?:(?:may|can|might) (?:have changed|vary|change)|varies|changes)"
-    r"(?: (?:each|every|by|from|over|depending on|annually|frequently)\b[a-z ]{0,30})?$"
+    r"|^there (?:are|have been) (?:several|multiple|many)\b(?!.*\b(?:such as|including|like|ways|options)\b)"
+    r"|^it is an annual event$|\bcan be found (?:through|by|on|at) .*\b(?:search|website)\b"
+    r"|^(?:(?!(?:is|are|was|and) )[\w'-]+ ){1,16}(?:(?:may|can|might) (?:have changed|vary|change)|varies|changes)"
+    r"(?: (?:each|every|by|from|over|depending on|annually|yearly|frequently)\b[a-z ]{0,30})?$"
     r"|^(?:it is )?possible that .*\b(?:confusion|incorrect|misspelled|typo|mistake)"
     r"|^it would (?:help|be helpful) if you"
     r"|^without (?:an? |more |further |knowing )"
@@ -159,7 +168,7 @@ _PATTERNS = {
     rf"|^(?:please |you (?:\w+ ){{1,3}}?|i (?:would )?(?:recommend|suggest|advise) (?:that )?(?:you )?(?:to )?"
     rf"|it (?:is|would be|may be|might be) (?:\w+ )(?:to )?)?{_LOOK}\b(?! (?:is|are|was|were|takes?|costs?)\b)"
     r"(?!.*\b(?:who|which|that|they) (?:will|is|are|can)\b)"
-    r"|^(?:for|to (?:get|find)) (?:the |an? )?(?:\w+ )?(?:more|further|accurate|latest|current|up-to-date"
+    r"|^(?:for|to (?:get|find|provide)) (?:the |an? )?(?:\w+ )?(?:more|further|accurate|latest|current|up-to-date"
     r"|specific) [\w' -]+$"
     r"|^to find out\b"
     r"|^if you (?:have (?:any )?(?:other|more|further)|need|can|could|would like|provide|give)\b[^,]*$"
@@ -204,6 +213,8 @@ DECLINING: tuple[tuple[str, Outcome], ...] = (
 )
 """The patterns that show an outcome, in the order in which they are tried."""
 
+# Citations of files, and an abbreviation in brackets after the words that it stands for.
+_ASIDES = r"\[[^\]\s]+\.[a-z]{2,4}[^\]\s]*\]|\b((\w)\S* (\w)\S*(?: (\w)\S*)?) \(\2\3\4?\)"
 _CONTRACTIONS = (
     (r"\b(?:can'?t|cannot)\b", "can not"),
     (r"\bwon't\b", "will not"),
@@ -227,7 +238,8 @@ def matches(name: str, clause: str) -> bool:
 
 
 def spelled_out(text: str) -> str:
-    """A text with its English contractions written in full, as the patterns expect."""
+    """A text with its English contractions written in full, as the patterns expect, and no asides."""
+    text = re.sub(_ASIDES, r"\1", text)
     for short, full in _CONTRACTIONS:
         text = re.sub(short, full, text)
     return text

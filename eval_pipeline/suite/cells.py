@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 import warnings
 from collections.abc import Iterable
 from contextlib import suppress
@@ -24,6 +25,7 @@ _NOT_A_DATE = "must be a date, written as 2026-03-31."
 
 
 def parse_date(text: str, order: DateOrder | None) -> date:
+    text = unicodedata.normalize("NFKC", text)
     try:
         if match := _YEAR_FIRST.fullmatch(text):
             return date(*(int(part) for part in match.groups() if part))
@@ -68,6 +70,7 @@ _NUMBER_FORMS = {
 
 def parse_number(text: str, mark: DecimalMark | None, *, whole: bool = False, point_is_sure: bool = True) -> float:
     """`point_is_sure` is false for a file from a place where 1.400 may be a thousand and four hundred."""
+    text = unicodedata.normalize("NFKC", text)
     text = " ".join(text.replace("’", "'").replace("\N{MINUS SIGN}", "-").strip("$ ").split())
     readings: dict[str, float] = {}
     for candidate in mark or ".,":
@@ -77,14 +80,14 @@ def parse_number(text: str, mark: DecimalMark | None, *, whole: bool = False, po
     if point_is_sure and not whole and "." in readings and "," not in text:
         return readings["."]
     found = {value for value in readings.values() if not whole or value.is_integer()}
-    if len(found) > 1:
+    if len(found) > 1 and not whole:
         raise Unreadable(
             f'is {text}, where the mark could set off decimals or thousands. Set decimal to "." or ","'
             " (--decimal on the command line)."
         )
     if not found:
         raise Unreadable("must be a whole number." if whole else "must be a number.")
-    return found.pop()
+    return max(found)  # a count has no decimals, so 12,000 is not 12
 
 
 _STRING = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""

@@ -3,17 +3,17 @@
 import os
 import re
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from msgspec import Struct
 
 from eval_pipeline.model.errors import BadInput, suggest
-from eval_pipeline.model.rules import Criterion, Grading, ShareName
+from eval_pipeline.model.rules import Criterion, Grading, Rules, ShareName
 from eval_pipeline.model.suite import DateOrder, DecimalMark, Layout, Member, QuestionSet, Reading, Suite, slug
 from eval_pipeline.model.versions import KINDS, PythonVersion, ReferenceVersion, Version
 from eval_pipeline.suite.names import QUESTION_FIELDS, RESPONSE_FIELDS
 from eval_pipeline.suite.rows import read_rows
-from eval_pipeline.suite.toml import TomlFile
+from eval_pipeline.suite.toml import Keys, TomlFile
 
 _SECTIONS = ("sets", "versions", "criteria", "members", "recordings")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
@@ -29,6 +29,19 @@ class _Header(Struct):
     decimal: DecimalMark | None = None
 
 
+_TOP_LEVEL = (*_Header.__struct_fields__, *Grading.__struct_fields__, *_SECTIONS)
+
+
+class _Given(TomlFile):
+    """Settings from a caller, checked as a file's are."""
+
+    def __init__(self, settings: dict[str, Any]) -> None:
+        self._root = settings
+
+    def error(self, keys: Keys, problem: str) -> BadInput:
+        return BadInput(f"{'.'.join(keys)}: {problem}")
+
+
 def load_suite(folder: Path | str) -> Suite:
     """Read and check a suite's settings. Its other files are read when they are needed."""
     folder = Path(folder).expanduser().resolve()
@@ -38,7 +51,8 @@ def load_suite(folder: Path | str) -> Suite:
             "there is no suite.toml here. Name a suite's folder, or start one: eval-pipeline init DIR", folder
         )
     toml = TomlFile(folder / "suite.toml")
-    toml.refuse_unknown((), (*_Header.__struct_fields__, *Grading.__struct_fields__, *_SECTIONS))
+    toml.refuse_unknown((), _TOP_LEVEL)
+    rules = _rules(toml)
     header = toml.settings((), _Header, shared=True)
     toml.refuse_unknown(("recordings", "columns"), RESPONSE_FIELDS)
     suite = Suite(
@@ -49,10 +63,10 @@ def load_suite(folder: Path | str) -> Suite:
         practice_ledger=header.practice_ledger,
         reading=Reading(header.date_order, header.decimal),
         recordings=toml.settings(("recordings",), Layout),
-        grading=_grading(toml),
+        grading=rules.grading,
         sets={name: _question_set(toml, name) for name in _names(toml, "sets")},
         versions={name: _version(toml, name) for name in _names(toml, "versions")},
-        criteria={name: _criterion(toml, name) for name in _names(toml, "criteria")},
+        criteria=rules.criteria,
         members=_members(toml, folder),
     )
     if not suite.sets:
@@ -60,6 +74,19 @@ def load_suite(folder: Path | str) -> Suite:
     if not suite.versions:
         raise toml.error((), f"there is no version. Add [versions.NAME] with a kind: {', '.join(KINDS)}.")
     return suite
+
+
+def load_rules(path: Path) -> Rules:
+    """The criteria and grading settings of a suite.toml, or of a file that holds only those."""
+    toml = TomlFile(path)
+    toml.refuse_unknown((), _TOP_LEVEL)
+    return _rules(toml)
+
+
+def rules_from(settings: dict[str, Any]) -> Rules:
+    given = _Given(settings)
+    given.refuse_unknown((), (*Grading.__struct_fields__, "criteria"))
+    return _rules(given)
 
 
 def expand(text: str, suite: Suite) -> str:
@@ -91,6 +118,10 @@ def _names(toml: TomlFile, section: str) -> list[str]:
         if seen.setdefault(slug(name), name) != name:
             raise toml.error((section, name), f'this is too like "{seen[slug(name)]}". Rename one.')
     return list(seen.values())
+
+
+def _rules(toml: TomlFile) -> Rules:
+    return Rules({name: _criterion(toml, name) for name in _names(toml, "criteria")}, _grading(toml))
 
 
 def _grading(toml: TomlFile) -> Grading:
@@ -144,7 +175,7 @@ def _members(toml: TomlFile, folder: Path) -> dict[str, Member]:
         return {name: toml.settings(("members", name), Member) for name in toml.table(("members",))}
     members: dict[str, Member] = {}
     for row in read_rows(folder / file):
-        name = row.text("member") or row.required("name")
+        name = row.text("member") or row.text("name") or row.required("member")
         if name in members:
             raise row.error(f'the member "{name}" is listed twice. Keep one.')
         row.required("role")

@@ -45,7 +45,10 @@ def _folder(folder: Path, tenant: str | None, reading: Reading) -> Iterator[Sour
     tables = [name for name, path in files.items() if path.stem.lower() == name.lower().split(".")[0] == _INVENTORY]
     inventory: dict[str, Row] = {}
     for table in [files.pop(name) for name in tables if files[name].suffix.lower() not in PARSERS]:
-        for row in read_rows(table, reading=reading):
+        rows = list(read_rows(table, reading=reading))
+        if not rows:
+            raise BadInput("this inventory lists no file, so each would be public. Fill it in, or remove it.", table)
+        for row in rows:
             name = row.required("file").replace("\\", "/")
             if name not in files:
                 raise row.error(

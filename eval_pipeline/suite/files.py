@@ -1,6 +1,7 @@
 """The contents of a file, or a message that says why not."""
 
 import gzip
+import re
 import zlib
 from pathlib import Path
 
@@ -30,6 +31,12 @@ def read_bytes(path: Path) -> bytes:
         raise BadInput(f"cannot be read ({error.strerror}). Check the path.", path) from None
     check_size(len(content), path)
     return content
+
+
+def unfenced(text: str) -> str:
+    """A text less the Markdown code fence that came with it out of a chat. Its lines keep their numbers."""
+    fenced = re.fullmatch(r"```\w* *(\n.*\n)```\s*", text, re.DOTALL)
+    return fenced[1] if fenced else text
 
 
 def read_text(path: Path) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from eval_pipeline.model.errors import BadInput
-from eval_pipeline.suite.files import kind_of, read_text
+from eval_pipeline.suite.files import kind_of, read_text, unfenced
 from eval_pipeline.suite.limits import MAX_RECORD_CHARS
 from eval_pipeline.suite.names import KNOWN, field_name, repeat_in
 
@@ -45,7 +45,7 @@ def read_json(path: Path) -> Any:
 
 def json_records(path: Path) -> list[Record]:
     """Objects one after another or in an array. In a `.json` file, also the shapes that `_unwrapped` lists."""
-    found: list[Record] = list(_values(read_text(path), path, as_records=True))
+    found: list[Record] = list(_values(unfenced(read_text(path)), path, as_records=True))
     if len(found) == 1 and kind_of(path) == ".json" and isinstance(found[0][1], dict):
         return list(_unwrapped(found[0], path))
     for line, value in found:

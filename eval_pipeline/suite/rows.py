@@ -1,6 +1,7 @@
 """The rows of a table file, and their fields as typed values."""
 
 import math
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date, datetime, time
 from difflib import get_close_matches
@@ -13,7 +14,7 @@ from msgspec.structs import replace
 from eval_pipeline.model.errors import BadInput, suggest
 from eval_pipeline.model.suite import Reading
 from eval_pipeline.suite.cells import Unreadable, date_order_of, parse_date, parse_list, parse_literal, parse_number
-from eval_pipeline.suite.files import kind_of, read_text
+from eval_pipeline.suite.files import kind_of, read_text, unfenced
 from eval_pipeline.suite.json_files import Record, json_records
 from eval_pipeline.suite.names import DATE_FIELDS, KNOWN, field_name, repeat_in
 from eval_pipeline.suite.tables import csv_grid, grid_records
@@ -187,7 +188,7 @@ def read_rows(path: Path, *, reading: Reading = AS_WRITTEN) -> Iterator[Row]:
 
         records = grid_records(workbook_grid(path, known, reading.sheet), known, path)
     else:
-        grid, separator = csv_grid(read_text(path), known, path)
+        grid, separator = csv_grid(unfenced(read_text(path)), known, path)
         records, reading = grid_records(grid, known, path), replace(reading, semicolons=separator == ";")
     return iter(as_rows(records, path, reading))
 
@@ -198,12 +199,23 @@ def as_rows(records: Iterable[Record], path: Path | None, reading: Reading) -> l
     rows = [row for row in rows if any(row.get(name) is not None for name in row.fields)]
     if reading.columns and rows:
         rows = _renamed(rows, {field: field_name(column) for field, column in reading.columns.items()})
+    _refuse_two_spellings(rows)
     if reading.date_order is None and (
         order := date_order_of(row.fields.get(name) for row in rows for name in DATE_FIELDS)
     ):
         for row in rows:
             row.reading = replace(reading, date_order=order)
     return rows
+
+
+def _refuse_two_spellings(rows: list[Row]) -> None:
+    """A tenant enters a question's key, and decides what the asker may see, so "North" must not pass for "north"."""
+    first = {row.fields["tenant"].strip(): row for row in reversed(rows) if isinstance(row.get("tenant"), str)}
+    spellings: dict[str, str] = {}
+    for name, row in sorted(first.items(), key=lambda entry: entry[1].line or 0):
+        other = spellings.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+        if other != name:
+            raise row.error(f'the tenant "{name}" is spelled "{other}" in another row. Use one spelling.')
 
 
 def _renamed(rows: list[Row], columns: Mapping[str, str]) -> list[Row]:

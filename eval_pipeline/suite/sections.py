@@ -14,7 +14,7 @@ from eval_pipeline.suite.names import repeat_in
 MAX_PASSAGE_CHARS = 900
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)", re.DOTALL)
-_HEADING = re.compile(r"(#{1,6})[ \t]+(.*?)[ \t#]*")
+_HEADING = re.compile(r"(#{1,6})\s+(.*?)[\s#]*")
 _TABLE_RULE = re.compile(r"\s*\|?(\s*:?-+:?\s*\|)+(\s*:?-+:?\s*)?\s*")
 _LIST_ITEM = re.compile(r"\s*([-*+]|\d+[.)])\s")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
@@ -104,7 +104,7 @@ def _markdown(path: Path) -> Parsed:
         in_code ^= line.startswith("```")
         heading = None if in_code else _HEADING.fullmatch(line)
         if heading:
-            blocks.append(Block(heading[2], len(heading[1])))
+            blocks.append(Block(" ".join(heading[2].split()), len(heading[1])))
         elif in_paragraph and _TABLE_RULE.fullmatch(line):
             header = _cells(blocks.pop().text)
         elif header and "|" in line:

@@ -69,7 +69,7 @@ def grid_records(grid: Grid, known: Collection[str], path: Path) -> Iterator[Rec
 
 def csv_grid(text: str, known: Collection[str], path: Path) -> tuple[Grid, str]:
     """The cells, and the separator: the one that gives the header with the most known names."""
-    if "\0" in text[:100]:
+    if "\0" in text[:4]:
         raise BadInput("this is not UTF-8 text. Save the file again as UTF-8.", path, 1)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARS))
     hint = _EXCEL_HINT.match(text)
