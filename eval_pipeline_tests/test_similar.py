@@ -26,6 +26,10 @@ QUESTION = "How long does a refund take if I paid by card?"
         f"Hi Maria,\n{QUESTION}",
         f"hello {QUESTION} thanks",
         f"{QUESTION}\n\nKind regards,\nAna Ruiz\nDesk 4, +44 20 7946 0000",
+        f"To the desk: {QUESTION} Could you let me know?",
+        f"{QUESTION[:-1]} Have a good weekend",
+        f"Wotcha {QUESTION[:-1]} Fair winds, Ana",
+        f"Got a second? {QUESTION}\n\nWith love\nAna",
         f"Ahoy, shipmates! {QUESTION} - Ana",
         "Dear team, if I paid by card, how long does a refnud take? Thanks, Bo",
     ],
@@ -37,6 +41,8 @@ def test_a_question_typed_again_is_a_near_copy(copy):
 
 def test_two_different_greetings_and_signatures_do_not_hide_a_copy():
     assert near_copies([f"Hi Sam, {QUESTION} Thanks, Ana"], [f"Good morning. {QUESTION}\n--\nBo Lind, Accounts"])
+    assert near_copies([f"{QUESTION} - Ana"], [f"{QUESTION}\n\nBo Lind"])
+    assert near_copies([f"Ahoy! {QUESTION}\nFair winds,\nAna"], [f"Sorry for the noise. {QUESTION} Over and out."])
 
 
 @pytest.mark.parametrize(
@@ -55,6 +61,7 @@ def test_two_different_greetings_and_signatures_do_not_hide_a_copy():
         ("Are you open in {}?", "Jun", "Jan"),
         ("Order {}. Where is my parcel now?", "4411", "4412"),
         ("Where is my parcel now? Thanks, Ana, order {}", "4411", "4412"),
+        ("Where is my parcel now? Thanks. ({})", "v2.1", "v2.10"),
         ("How do I {} two-step login on my account?", "enable", "disable"),
         ("How do I {} my card in the app?", "lock", "unlock"),
         ("Why {} I pay by card in the shop?", "can", "can't"),
@@ -63,6 +70,10 @@ def test_two_different_greetings_and_signatures_do_not_hide_a_copy():
         ("How do I turn {} the alerts?", "on", "off"),
         ("How long is the warranty on a {}?", "kayak", "tent"),
         ("I bought a {}. How long is the warranty on it?", "kayak", "tent"),
+        ("How long is the warranty on it? It is a {}.", "kayak", "tent"),
+        ("Is this review friendly?\n\n{}", "Lovely boat", "Awful boat"),
+        ("How do I activate my card{}?", "", " abroad"),
+        ("{}do I need to show my passport?", "", "Why "),
         ("{}how much is the delivery fee?", "", "In Ireland, "),
         ("How do I move money from {}?", "savings to checking", "checking to savings"),
         ("{}的保修期是多久？", "帐篷", "皮艇"),
@@ -70,6 +81,12 @@ def test_two_different_greetings_and_signatures_do_not_hide_a_copy():
 )
 def test_another_number_code_date_or_word_makes_another_question(template, one, other):
     assert near_copies([template.format(one)], [template.format(other)]) == []
+
+
+def test_a_stock_sentence_does_not_tie_two_different_problems():
+    assert not near_copies(
+        ["Where is my money? The cheque has not cleared."], ["The cash machine jammed, where is my money?"]
+    )
 
 
 def test_blank_texts_copy_nothing_and_a_bare_greeting_only_itself():

@@ -7,8 +7,9 @@ from itertools import pairwise, product
 
 import numpy as np
 
+from eval_pipeline.custody.clauses import has_digit
 from eval_pipeline.custody.slips import FILLERS, allowance, flat, joined, mistyped, similarity
-from eval_pipeline.custody.trimming import Core, cores, has_digit
+from eval_pipeline.custody.trimming import Core, cores
 from eval_pipeline.model.text import normalised
 
 Setting = tuple[object, object]
@@ -24,13 +25,12 @@ def copy_groups(texts: Sequence[str], others: Sequence[str]) -> Iterator[tuple[l
     """
     our_forms, our_cores = _places(texts)
     their_forms, their_cores = (our_forms, our_cores) if others is texts else _places(others)
-    for form in our_forms.keys() & their_forms.keys():
-        yield our_forms[form], their_forms[form], 1.0
+    yield from ((places, their_forms[form], 1.0) for form, places in our_forms.items() if form in their_forms)
     index = _Index(list(their_cores))
     for core, places in our_cores.items():
         for candidate in index.candidates(core):
             if (score := 1.0 if core == candidate else similarity(core, candidate)) is not None:
-                yield places, their_cores[candidate], score if core.whole == candidate.whole else 0.9 * score
+                yield places, their_cores[candidate], score * (0.9 if any(core.cut + candidate.cut) else 1)
 
 
 def same_setting(
@@ -81,14 +81,14 @@ class _Index:
             for form in _shortened(word):
                 self._spellings[form].append(word)
         self._sizes = np.array([len(flat(core)) for core in entries], dtype=int)
-        self._whole = np.array([core.whole for core in entries], dtype=bool)
+        self._cuts = np.array([core.cut for core in entries], dtype=bool).reshape(-1, 2)
         cached = lru_cache(maxsize=min(1 << 16, _CACHE_BITS // (len(entries) + 1)))
         self._exact, self._near, self._sized = cached(self._holding), cached(self._resembling), cached(self._fitting)
 
     def candidates(self, core: Core) -> Iterator[Core]:
         """The entries of about the same length that hold each of a core's words, in some spelling."""
         text = flat(core)
-        found = self._sized(len(text), core.whole)
+        found = self._sized(len(text), core.cut)
         for at, word in enumerate(text):
             if word in FILLERS:
                 continue
@@ -103,9 +103,9 @@ class _Index:
             found ^= 1 << last
             yield self._entries[last]
 
-    def _fitting(self, size: int, whole: bool) -> int:
+    def _fitting(self, size: int, cut: tuple[bool, bool]) -> int:
         close = abs(self._sizes - size) <= [allowance(max(size, other)) for other in self._sizes.tolist()]
-        return self._bits(np.flatnonzero(close & (self._whole | whole)))
+        return self._bits(np.flatnonzero(close & ~(self._cuts & cut).any(axis=1)))
 
     def _holding(self, word: str) -> int:
         return self._bits(self._holders[word]) if word in self._holders else 0

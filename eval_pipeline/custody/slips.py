@@ -5,7 +5,8 @@ from itertools import chain
 
 from rapidfuzz.distance import OSA
 
-from eval_pipeline.custody.trimming import Core, has_digit, vocabulary
+from eval_pipeline.custody.clauses import has_digit, vocabulary
+from eval_pipeline.custody.trimming import Core
 
 Words = tuple[str, ...]
 
@@ -19,6 +20,7 @@ _DISTINCT = (
     vocabulary("none nine four fourth fifth fifty sixth sixty seventh seventy eight eighth eighty million billion"),
     vocabulary("jan jun jul mar may sun mon he she his him east last least"),
 )
+_NEGATED = vocabulary("atypical asymmetric asymmetrical asynchronous asynchronously async asymptomatic aseptic")
 _SHORT = vocabulary("a am an as at be by do go he i if im in is it me my no of on or so to up we")
 _OPENS_CLAUSE = vocabulary("and but because if when since although as so or while after before")
 _CONTRACTIONS = {
@@ -54,10 +56,10 @@ def mistyped(one: str, other: str) -> bool:
     """Whether one word could be the other with a letter added, lost, changed or swapped with the next."""
     if OSA.distance(one, other, score_cutoff=1) != 1 or any(one in line and other in line for line in _DISTINCT):
         return False
-    short, long = sorted((one, other), key=len)
+    long = max(one, other, key=len)
     if len(long) <= 2:  # kg is not mg, and plan b is not plan c
         return len(long) == 2 and (one in _SHORT or other in _SHORT)
-    return not (len(short) > 5 and long == f"a{short}") and not has_digit(one + other)  # atypical
+    return not (long in _NEGATED and long[1:] in (one, other)) and not has_digit(one + other)
 
 
 def similarity(one: Core, other: Core) -> float | None:

@@ -1,53 +1,57 @@
 """What a text asks, without its greeting and signature. The word lists are English, with a few common others."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import product
+from itertools import takewhile
 from typing import NamedTuple
 
-from eval_pipeline.model.text import words
+from eval_pipeline.custody.clauses import Clause, clauses_of, has_digit, vocabulary
 
-
-def vocabulary(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_HELLO = vocabulary("hi hiya hello hey howdy dear greetings yo hallo hej hola bonjour ciao")
-_POLITE = _HELLO | vocabulary(
-    "good morning afternoon evening thanks thank thx ty tia cheers regards sincerely sorry apologies excuse please pls"
-    " question help hope appreciate appreciated grateful advise urgent wondering ok okay concern re fw fwd"
+_HELLO = vocabulary("hi hiya hello hey heya howdy dear greetings yo hallo hej hola bonjour ciao namaste salut")
+_WELL_WISHING = _HELLO | vocabulary(
+    "thanks thank thankyou thx tnx thanx ty tia cheers regards rgds sincerely sorry apologies apologise"
+    " apologize hope hoping appreciate appreciated grateful obliged happy enjoy wishes wishing bye goodbye attn"
+)
+_POLITE = _WELL_WISHING | vocabulary(
+    "good morning afternoon evening excuse please pls question help advise urgent wondering ok okay concern re fw fwd"
     " idea ideas thoughts advice suggestions"
 )
-_SMALL_TALK = _POLITE | vocabulary(
-    "a advance again all am an and any anyone are ask asap be bother can could day doing everyone folks for great"
-    " greatly guys have i id im in is it just kind lot madam many may me much need one or quick really sir so some"
-    " someone support team the there this time to trouble very was well whom with would you your youre"
+_SOMEONE = vocabulary("anyone anybody someone somebody")
+_SMALL_TALK = (_POLITE | _SOMEONE) | vocabulary(
+    "a advance again all am an and any are ask asap be bother can could day doing everyone folks for great greatly"
+    " guys have i id im in is it just kind lot madam many may me much need one or quick really sir so some support"
+    " team the there this time to trouble very was well whom with would you your youre"
 )
-_GREETING = re.compile(
-    rf"(?:{'|'.join(sorted(_HELLO))}|good (?:morning|afternoon|evening|day))"
-    r"(?: (?:there(?! is| are| was| were| has| seems)|again|team|support|all|everyone|folks|guys|sir|madam))*(?: |$)"
+_TELLS = vocabulary("i im ive my we our how what why when where which who not no cant")
+_SPEAKS = _TELLS | vocabulary("the is are was can do does")
+_COMMON = (_SMALL_TALK | _SPEAKS) | vocabulary(
+    "about answer back get going happen happening know let look into mind reply should tell that today us"
+    " did fix go on wrong"
 )
-_SIGN_OFF = re.compile(
-    r"(?:(?:many|with|kind|kindest|best|warm|warmest|yours) )*"
-    r"(?:thanks(?! to)|thank you|thx|cheers|regards|wishes|sincerely|faithfully|danke|merci|gracias|saludos)\b"
-    r"|(?:all the )?best$|yours(?: truly)?$|take care|sent (?:from my|via|with|using) |get outlook|cordialement"
-    r"|mit freundlichen|(?:viele|beste|liebe) grüsse"
-)
-_LAST_THANKS = re.compile(r" (?:many thanks|thanks|thank you|thx|cheers)(?: in advance| a lot| so much| very much)?$")
-_SPEAKS = vocabulary("i im ive my we our the is are was can cant do does how what why when where which who not no")
 _QUALIFIES = vocabulary(
     "after and as at before but by during except for from if in not on only or since to under unless until when with"
     " within without according besides"
 )
-_REFERENCE = re.compile(r"\b(?:order|invoice|account|ref|reference|code|model|error|item|booking|sku)\b\D{0,12}\d")
-_CONTACT = re.compile(r"\S+@\S+|\+\d[\d ()-]{6,}|\b(?:tel|phone|mob|mobile|ext)\b\W*[\d ()-]+", re.IGNORECASE)
-_BREAK = re.compile(
-    r"(\s*\n\s*|[.!?;:]+[\"')]*(?:\s+|$)|,(?:\s+(?!\d)|(?=[^\W\d]))|\s[-–—|~]+(?:\s+|(?=[^\W\d]))|[。—])"
+_LIMITS = vocabulary("not only except unless without")
+_STARTS = vocabulary("i im ive my how what whats why when where which who can could is are do does did will")
+_GREETING = re.compile(
+    rf"(?:{'|'.join(sorted(_HELLO))}|good (?:morning|afternoon|evening|day))"
+    r"(?: (?:there(?! is| are| was| were| has| seems)|again|team|support|all|everyone|folks|guys|sir|madam))*(?: |$)"
 )
-_APOSTROPHE = re.compile("['’‘`](?=[^\\W\\d])")
-_DIGIT = re.compile(r"\d")
+_THANKS = r"(?:(?:many|with|kind|kindest|best|warm|warmest|yours) )*(?:thanks(?! to)|thank you|thx|tnx|cheers|regards)"
+_SIGN_OFF = re.compile(
+    rf"(?:{_THANKS}|(?:yours )?(?:sincerely|faithfully)|\w+ wishes|rgds|danke|merci|gracias|saludos|cordialement)\b"
+    r"|(?:all the )?best$|yours(?: truly)?$|take care|sent (?:from|via|with|using) |get outlook"
+    r"|mit freundlichen|(?:viele|beste|liebe) grüsse"
+)
+_LAST_THANKS = re.compile(rf" (?:{_THANKS}(?: in advance| a \w+| \w+ much| again)?|xx+)$")
+_REFERENCE = re.compile(r"\b(?:order|invoice|account|reference|code|model|error|item|booking|sku)\b\D{0,12}\d|\bref ")
+_CONTACT = re.compile(
+    r"\S+@\S+|(?:\+\d|\b0\d+ )[\d ()-]{6,}|\b(?:tel|phone|mob|mobile|ext)\b\W*[\d ()-]+", re.IGNORECASE
+)
+_SETS_OFF_NAME = re.compile(r"[.!?].*(?:[-–—~]|\n\s*\n)", re.DOTALL)
+_LETTER_COMMA = re.compile(r",\s*\n")
+_DASHES = re.compile(r"\n--")
 _SIGNATURE_WORDS = 30
 
 
@@ -56,123 +60,142 @@ class Core(NamedTuple):
 
     clauses: tuple[tuple[str, ...], ...]
     codes: frozenset[str]
-    """The words that must match to the letter: those with a digit, and those in capitals."""
-    whole: bool
-    """False if more was cut than a known greeting or sign-off. Two such cores are never compared."""
+    """The words that must match to the letter."""
+    cut: tuple[bool, bool]
+    """Whether more than a sure courtesy was taken from its start, and from its end.
+
+    Two cores that were cut at the same end are not compared: "I bought a tent." and "I bought a kayak." are no
+    greetings, but only the two together show that. A core that lost half of its words counts as cut at both.
+    """
 
 
-class _Clause(NamedTuple):
-    words: tuple[str, ...]
-    text: str
-    end: str
-    greeted: bool = False
-    """Whether a greeting ran straight into it, so that its first words may be a name."""
-
-
-def cores(text: str) -> Iterator[Core]:
-    """The text without the courtesies that we know; then without outer clauses that may be ones that we do not."""
-    text = _APOSTROPHE.sub("", unicodedata.normalize("NFKC", text))
-    pieces = [*_BREAK.split(text), ""]
-    clauses = [_Clause(_words(part), part, end) for part, end in zip(pieces[::2], pieces[1::2], strict=True)]
-    clauses = [clause for clause in clauses if clause.words]
+def cores(text: str) -> list[Core]:
+    """The text as it is; without what are surely courtesies; and without outer clauses that may be."""
+    clauses, shouted = clauses_of(text), text.isupper()
     kept = _unsigned(_ungreeted(clauses)) or clauses
-    shouted = text.isupper()
-    total = sum(len(clause.words) for clause in kept)
-    for part in _cuts(kept):
-        size = sum(len(clause.words) for clause in part)
-        if size and (size == total or size >= max(3, min(6, total - size))):
-            codes = frozenset(code for clause in part for code in _codes(clause, shouted))
-            yield Core(tuple(clause.words for clause in part), codes, size == total)
+    parts = [(clauses, (False, False))] if clauses else []
+    for part, cut in _cuts(kept):
+        said = [word for clause in part for word in clause.words]
+        if part != clauses and (part == kept or (len(said) >= 3 and not _COMMON.issuperset(said))):
+            minor = 2 * len(said) <= sum(len(clause.words) for clause in kept)
+            parts.append((part, (True, True) if minor else cut))
+    return [
+        Core(tuple(c.words for c in part), frozenset(code for c in part for code in c.codes(shouted=shouted)), cut)
+        for part, cut in parts
+    ]
 
 
-def has_digit(word: str) -> bool:
-    return not word.isalpha() and bool(_DIGIT.search(word))
+def _courtesy(clause: Clause) -> bool:
+    """Whether a clause is all small talk, or a few words of well-wishing that tell of no problem."""
+    said = clause.words
+    if _SMALL_TALK.issuperset(said) and not (_POLITE.isdisjoint(said) and _SOMEONE.isdisjoint(said)):
+        return True
+    if "?" in clause.end or len(said) > 8 or has_digit(clause.line) or _GREETING.match(clause.line):
+        return False
+    said = said[1:] if said[0] == "i" else said
+    return not _WELL_WISHING.isdisjoint(said[:2]) and _TELLS.isdisjoint(said)
 
 
-@lru_cache(maxsize=1 << 16)
-def _chunk(chunk: str) -> tuple[str, ...]:
-    """The words between two spaces. A code or date such as XA-100 or 03/04 stays one word."""
-    found = words(chunk, symbols=True)
-    if has_digit(chunk) and chunk.isascii():
-        return (re.sub(r"(?<!\d)/|/(?!\d)", "", "/".join(found)),)
-    return tuple("cant" if word == "cannot" else word for word in found)
+def _few_words(clause: Clause) -> bool:
+    return len(clause.words) <= 4 and _SPEAKS.isdisjoint(clause.words) and not has_digit(clause.line)
 
 
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(word for chunk in text.split() for word in _chunk(chunk))
-
-
-def _codes(clause: _Clause, shouted: bool) -> Iterator[str]:
-    for place, chunk in enumerate(clause.text.split()):
-        ordinary = shouted or chunk == "I" or (chunk == "A" and place == 0)
-        if has_digit(chunk) or (chunk.isupper() and not ordinary):
-            yield from _chunk(chunk)
-
-
-def _small_talk(clause: _Clause) -> bool:
-    return _SMALL_TALK.issuperset(clause.words) and not _POLITE.isdisjoint(clause.words)
-
-
-def _ungreeted(clauses: list[_Clause]) -> list[_Clause]:
+def _ungreeted(clauses: list[Clause]) -> list[Clause]:
     for place, clause in enumerate(clauses):
-        if _small_talk(clause):
+        if _courtesy(clause) or (_LETTER_COMMA.match(clause.end) and _few_words(clause) and _aside(clause)):
             continue
-        line = " ".join(clause.words)
-        if not (greeting := _GREETING.match(line)):
+        if not (greeting := _GREETING.match(clause.line)):
             return clauses[place:]
-        rest = tuple(line[greeting.end() :].split())
-        addressee = len(rest) <= 4 and _SPEAKS.isdisjoint(rest) and "?" not in clause.end and not has_digit(line)
-        if rest and not (addressee and clauses[place + 1 :]):
-            return [clause._replace(words=rest, greeted=True), *clauses[place + 1 :]]
+        rest = clause._replace(words=tuple(clause.line[greeting.end() :].split()), greeted=True)
+        addressee = _few_words(rest) and "?" not in clause.end and place + 1 < len(clauses)
+        if rest.words and not addressee:
+            return [rest, *clauses[place + 1 :]]
     return []
 
 
-def _unsigned(clauses: list[_Clause]) -> list[_Clause]:
-    stop, size = len(clauses), 0
+def _unsigned(clauses: list[Clause]) -> list[Clause]:
+    stop, size, numbered = len(clauses), 0, False
     for place in range(len(clauses) - 1, 0, -1):
-        clause, line = clauses[place], " ".join(clauses[place].words)
+        clause = clauses[place]
         size += len(clause.words)
-        if size > _SIGNATURE_WORDS or _REFERENCE.search(line) or ("?" in clause.end and not _small_talk(clause)):
+        if size > _SIGNATURE_WORDS or _REFERENCE.search(clause.line) or ("?" in clause.end and not _courtesy(clause)):
             break
-        before = clauses[place - 1]
-        signed = _SIGN_OFF.match(line) or "--" in before.end or _unthanked(before) != before
-        if signed or (place + 1 == stop and _small_talk(clause)):
+        # A number counts, unless it stands on a line below the sign-off.
+        numbered = (numbered and "\n" not in clause.end) or (_numbered(clause) and clause.words[0] != "sent")
+        if not numbered and (_opens_signature(clauses[place - 1], clause) or (place + 1 == stop and _courtesy(clause))):
             stop = place
     return [*clauses[: stop - 1], _unthanked(clauses[stop - 1])] if clauses else []
 
 
-def _unthanked(clause: _Clause) -> _Clause:
-    thanks = _LAST_THANKS.search(" ".join(clause.words))
+def _opens_signature(before: Clause, clause: Clause) -> bool:
+    if _SIGN_OFF.match(clause.line) or _DASHES.search(before.end) or _unthanked(before) != before:
+        return True
+    farewell = "\n" in before.end and _LETTER_COMMA.match(clause.end)
+    name = _SETS_OFF_NAME.match(before.end) and clause.text.istitle()
+    return bool(farewell or name) and _few_words(clause)
+
+
+def _unthanked(clause: Clause) -> Clause:
+    thanks = _LAST_THANKS.search(clause.line)
     return clause._replace(words=clause.words[: -len(thanks[0].split())]) if thanks else clause
 
 
-def _aside(clause: _Clause, *, in_block: bool = False) -> bool:
-    """Whether a clause could be a greeting or signature: it asks nothing, and sets no condition or number.
-
-    Lower down in a block of lines, a number is taken for a phone's or a street's.
-    """
-    if "?" in clause.end:
-        return _SMALL_TALK.issuperset(clause.words)
-    if in_block:
-        return not _REFERENCE.search(" ".join(clause.words))
-    return clause.words[0] not in _QUALIFIES and not has_digit(_CONTACT.sub("", clause.text))
+def _numbered(clause: Clause) -> bool:
+    return has_digit(clause.text) and has_digit(_CONTACT.sub("", clause.text))
 
 
-def _cuts(clauses: list[_Clause]) -> Iterator[list[_Clause]]:
-    """The clauses, less any number of asides at either end."""
+def _aside(clause: Clause) -> bool:
+    """Whether a clause could be a greeting or signature: it gives no number, sets no condition, and asks little."""
+    if "?" in clause.end and (len(clause.words) > 7 or sum(word not in _COMMON for word in clause.words) > 2):
+        return False
+    condition = clause.words[0] in (_QUALIFIES if clause.end.strip() == "," else _LIMITS)
+    return not condition and not _numbered(clause)
+
+
+def _cuts(clauses: list[Clause]) -> Iterator[tuple[list[Clause], tuple[bool, bool]]]:
+    """The clauses, less what could be a courtesy at either end."""
+    for start in _openings(clauses):
+        for part in _endings(start):
+            yield part, (start is not clauses, part is not start)
+
+
+def _openings(clauses: list[Clause]) -> Iterator[list[Clause]]:
+    if not clauses:
+        return
+    yield clauses
+    for start, _ in enumerate(takewhile(_aside, clauses[:-1][:3]), 1):
+        yield clauses[start:]
+    first = clauses[0]
+    for size in range(1, min(3, len(first.words))):  # a greeting or a name, with no mark after it
+        run_on = first.greeted or (first.words[size] in _STARTS and first.words[0] not in _QUALIFIES)
+        if run_on and _few_words(first._replace(words=first.words[:size])):
+            yield [first._replace(words=first.words[size:]), *clauses[1:]]
+
+
+def _endings(clauses: list[Clause]) -> Iterator[list[Clause]]:
+    yield clauses
     count = len(clauses)
-    starts = [start for start in range(min(4, count)) if all(map(_aside, clauses[:start]))]
-    stops = [stop for stop in range(max(1, count - 7), count + 1) if _ends_at(clauses, stop)]
-    for start, stop in product(starts, stops):
-        yield clauses[start:stop]
-    if clauses and (first := clauses[0]).greeted:
-        for size in range(1, min(3, len(first.words))):
-            if _SPEAKS.isdisjoint(first.words[:size]) and not has_digit("".join(first.words[:size])):
-                yield from ([first._replace(words=first.words[size:]), *clauses[1:stop]] for stop in stops)
+    for stop in range(max(1, count - 7), count + 1):
+        last, rest = clauses[stop - 1], clauses[stop:]
+        if rest and not _signature_like(rest, in_block="\n" in last.end):
+            continue
+        if rest and last.end.strip(" ") != ",":
+            yield clauses[:stop]
+        if "?" not in last.end and len(rest) <= 1:
+            yield from ([*clauses[: stop - 1], last._replace(words=last.words[:-size])] for size in _run_ons(last))
 
 
-def _ends_at(clauses: list[_Clause], stop: int) -> bool:
-    if stop == len(clauses):
-        return True
-    end, first, rest = clauses[stop - 1].end, clauses[stop], clauses[stop + 1 :]
-    return end.strip(" ") != "," and _aside(first) and all(_aside(later, in_block="\n" in end) for later in rest)
+def _signature_like(clauses: list[Clause], *, in_block: bool) -> bool:
+    """Lower down in a block of lines, a number is taken for a phone's or a street's."""
+    first, *rest = clauses
+    return _aside(first) and all(not _REFERENCE.search(later.line) if in_block else _aside(later) for later in rest)
+
+
+def _run_ons(clause: Clause) -> Iterator[int]:
+    """How many last words could be a sign-off with no mark before it: they start with a capital, or are polite."""
+    chunks = clause.text.split()
+    for size in range(1, min(5, len(clause.words) - 2, len(chunks))):
+        before, first, *rest = clause.words[-size - 1 :]
+        capital = chunks[-size].lstrip("(").istitle() and not chunks[-size - 1].istitle()
+        if (first in _POLITE or (capital and before not in _QUALIFIES)) and not has_digit("".join([first, *rest])):
+            yield size
