@@ -145,7 +145,9 @@ def test_a_workbook_with_its_own_column_names_can_be_the_bank(suite):
     pd.DataFrame(
         {"Ticket": [n // 2 for n in range(10)], "Body": [f"Part {n}?" for n in range(10)], "Label": "x"}
     ).to_excel(bank, index=False)
-    assert main(["split", str(bank), str(suite.folder), "--column", "question=Body", "--column", "group=Ticket"]) == 0
+    command = ["split", str(bank), str(suite.folder), "--column", "question=Body", "--column"]
+    assert main([*command, "gruop=Ticket"]) == 2
+    assert main([*command, "group=Ticket"]) == 0
     assert list(Counter(q.group for q in read_set(suite, "heldout")).values()) == [2, 2]
 
 

@@ -14,6 +14,7 @@ from eval_pipeline.model.question import Question
 from eval_pipeline.model.suite import Reading, Suite
 from eval_pipeline.suite.appending import Addition, append_questions
 from eval_pipeline.suite.config import set_path
+from eval_pipeline.suite.names import QUESTION_FIELDS
 from eval_pipeline.suite.questions import parse_questions, questions_digest
 from eval_pipeline.suite.rows import Row, read_rows
 from eval_pipeline.suite.sets import read_set, set_reading
@@ -60,7 +61,7 @@ def split_bank(
     sealed = [name for name in suite.sets if (suite.folder / f"{name}.lock").exists()]
     open_shares = _open_shares(suite, shares, [] if grow_sealed else sealed)
     existing = {name: _existing(suite, name, name in sealed) for name in suite.sets}
-    questions, repeated = _read_bank(bank, replace(suite.reading, columns=dict(columns or {})))
+    questions, repeated = _read_bank(bank, replace(suite.reading, columns=_checked(columns or {})))
     new, changed = _sort_out(questions, existing)
     # What the bank now says of a question ties others to it, as well as what its set says.
     known = {name: [*existing[name], *changed[name]] for name in suite.sets}
@@ -131,6 +132,13 @@ def _existing(suite: Suite, name: str, sealed: bool) -> list[Question]:
             " Split where that file is."
         )
     return []
+
+
+def _checked(columns: Mapping[str, str]) -> dict[str, str]:
+    for field in columns:
+        if field not in QUESTION_FIELDS:
+            raise BadInput(f'--column names "{field}", which is not a field. {suggest(field, QUESTION_FIELDS)}')
+    return dict(columns)
 
 
 def _read_bank(bank: Path, reading: Reading) -> tuple[_Bank, int]:
