@@ -4,7 +4,7 @@
 
 The replies are those of MTRAG, the Azure RAG evaluator and EVOUNA in ../shared/data, halved by a hash of the question.
 They are model-labelled: a reply did not answer if it tells nothing that bears on the question. Each test part was
-labelled before the reader ran on it. docs/questions.md has the figures, and says which parts are still unseen.
+labelled before the rules first ran on it, and has shaped them since: docs/questions.md keeps the unseen figures.
 """
 
 import gzip

@@ -102,8 +102,7 @@ def test_beir_keeps_graded_judgements_and_overwrites_nothing(tmp_path):
 
 
 @needs_data
-def test_squad_predictions_get_the_published_figures(tmp_path, monkeypatch):
-    monkeypatch.setenv("EVAL_PIPELINE_HOME", str(tmp_path / "home"))
+def test_squad_predictions_get_the_published_figures(tmp_path):
     import_suite(DATA / "squad2" / "dev-v2.0.json.gz", tmp_path / "suite")
     for system, figures in {"bert": [9349, 4956], "bidaf_elmo": [7801, 4160]}.items():
         answers = DATA / "squad2" / f"predictions-{system}.json.gz"

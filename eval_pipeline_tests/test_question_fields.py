@@ -28,6 +28,7 @@ def question(**fields):
     ("cell", "patterns"),
     [
         ("[Tt]hree", ("[Tt]hree",)),
+        ("[A-Za-z,0-9]", ("[A-Za-z,0-9]",)),
         ("[1]", ("[1]",)),
         ("[0-9]+ days", ("[0-9]+ days",)),
         ("[\"']yes[\"']", ("[\"']yes[\"']",)),
@@ -131,7 +132,8 @@ def test_a_reply_is_read_whole():
 @pytest.mark.parametrize(
     "reply",
     [None, {}, {"answer": None, "passages": []}, {"answer": ["a"]}, {"answer": "a", "error": "down"},
-     {"answer": "a", "cost_usd": -1}, {"answer": "a", "cost_usd": float("nan")}, {"answer": "a" * (MAX_REPLY_CHARS + 1)}],
+     {"answer": "a", "cost_usd": -1}, {"answer": "a", "cost_usd": float("nan")},
+     {"answer": "a" * (MAX_REPLY_CHARS + 1)}],
 )  # fmt: skip
 def test_a_faulty_reply_is_an_error(reply):
     assert parse_reply(reply).error

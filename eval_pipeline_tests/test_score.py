@@ -1,8 +1,11 @@
 """`score`, as a command and as a Python call."""
 
 import json
+import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -21,7 +24,6 @@ ANSWERS = "id,answer\n1,Three years.\n2,I couldn't find that in the documents.\n
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("EVAL_PIPELINE_HOME", str(tmp_path / "home"))
 
 
 @pytest.fixture
@@ -149,3 +151,11 @@ def test_the_call_gives_the_command_s_scorecard(score):
         card["fingerprint"],
         card["questions_digest"],
     )
+
+
+def test_the_manual_s_examples_run():
+    page = (Path(__file__).resolve().parents[1] / "docs" / "score.md").read_text(encoding="utf-8")
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL))
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    assert b"Verdict: MET" in subprocess.check_output(["sh", "-ec", blocks["sh"]], env=environment)
+    assert b"wrong_answer" in subprocess.check_output([sys.executable, "-c", blocks["python"]])

@@ -92,7 +92,8 @@ def test_members_come_from_a_table(tmp_path):
 
 def test_documents_are_split_by_section_with_their_metadata(tmp_path):
     files = {
-        "north/fees.md": "---\nversion: 1.10\naccess: Staff\n---\n# Fees\n## Hire\n| Item | Fee |\n|---|---|\n| Tent | 5 |\n",
+        "north/fees.md": "---\nversion: 1.10\naccess: Staff\n---\n# Fees\n## Hire\n"
+        "| Item | Fee |\n|---|---|\n| Tent | 5 |\n",
         "north/hours.html": "<h2>Hours</h2><script>x</script><p>Nine to five.</p>",
         "north/inventory.tsv": "File\tDoc ID\tEffective To\nhours.html\t007\t31.12.2026\n",
         "all.txt": "For everyone.",

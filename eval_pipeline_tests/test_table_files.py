@@ -81,7 +81,8 @@ def test_a_resaved_example_is_the_same_set(tmp_path, name):
         ("a.txt", CLEAN.replace(",", "\t")),
         (
             "a.json",
-            '{"007": {"question": "Which region?", "answers": "NA"}, "008": {"question": "Any fee?", "answers": "None"}}',
+            '{"007": {"question": "Which region?", "answers": "NA"},'
+            ' "008": {"question": "Any fee?", "answers": "None"}}',
         ),
         ("a.json", json.dumps({"name": "set", "items": list(csv.DictReader(io.StringIO(CLEAN)))})),
     ],

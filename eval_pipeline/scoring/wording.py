@@ -38,9 +38,12 @@ _SYSTEM = (
     r"|feed|tool)"
 )
 _FOR_NOW = r"(?:right now|at the moment|at this time|currently|temporarily|just now)"
+# Sending the asker to someone who knows. "Check the fuse" and "try a restart" are advice, and so answers.
 _LOOK = (
-    r"(?:check|contact|consult|refer|ask|visit|reach|speak|talk|call|e-?mail|look|search|see|try|get in touch|specify"
-    r"|clarify|provide me|provide more)\w*"
+    r"(?:contact|consult|refer|ask(?! for)|reach|speak|talk|call|e-?mail|get in touch|specify|clarify|provide me"
+    r"|provide more|try (?:again|rephrasing|asking|contacting)|(?:check|visit|look|search|see|try)"
+    r"(?=.*\b(?:(?:web)?sites?|online|official|sources?"
+    r"|latest|listings|schedules|documentation|manual|handbook|faq|with|later|support)\b))\w*"
 )
 _QUELLE = r"(?:dokument\w*|unterlagen|quellen?|kontext|texte?n?|wissens\w+|informationen|daten)"
 _ANGABE = r"(?:informationen?|infos?|angaben?|antwort|hinweise?|daten|details|kenntnis\w*|ahnung|treffer|ergebnisse)"
@@ -190,6 +193,7 @@ _PATTERNS = {
     "guess": r"\b(?:usually|typically|generally|normally|probably|likely|presumably"
     r"|i (?:think|believe|guess|assume|suspect)"
     r"|my (?:best )?guess|assum(?:e|ing)|other than|apart from|aside from|except|besides|beyond the|only that"
+    r"|have (?:an?|any) (?:problem|concern|objection|issue|doubt)s?|know of any|find fault"
     r"|(?:any|a|no) reason|anything (?:that|to) (?:prevent|stop|prohibit|forbid|suggest)\w*|go ahead"
     r"|normalerweise|üblicherweise|meist\w*|vermutlich|wahrscheinlich|in der regel|außer)\b|通常|一般|大概|应该是"
     r"|可能是|除了",

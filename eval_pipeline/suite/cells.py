@@ -119,6 +119,14 @@ def parse_literal(text: str) -> Any:
     return None
 
 
+def _is_unquoted_list(text: str) -> bool:
+    """True for `[red, green]` and `[1, 2]`, but not for `[.,;]` or `[a-z,0-9]`."""
+    if not re.fullmatch(r"\[[^\[\]]*\]", text) or "," not in text:
+        return False
+    items = [item.strip() for item in text[1:-1].split(",")]
+    return all(map(str.isdigit, items)) or all(re.search(r"(?<![-\\])\w\w", item) for item in items)
+
+
 def parse_list(text: str, *, patterns: bool = False) -> list[Any]:
     """The list that a text spells, or else a list of that one text. Among `patterns`, `[1]` is a pattern."""
     bare = text.strip()
@@ -129,6 +137,6 @@ def parse_list(text: str, *, patterns: bool = False) -> list[Any]:
         return [value]
     if isinstance(value, list | tuple) and (not patterns or all(isinstance(item, str) for item in value)):
         return list(value)
-    if _MEANT_AS_LIST.match(bare) or re.fullmatch(r"\[[^\[\]]*\w\w[^\[\]]*, ?\w[^\[\]]*\]|\[\d+(, \d+)+\]", bare):
+    if _MEANT_AS_LIST.match(bare) or _is_unquoted_list(bare):
         raise Unreadable('looks like a list, but cannot be read as one. Write it as ["one", "two"].')
     return [text]
