@@ -51,7 +51,22 @@ def test_with_every_row_shared_the_adjusted_score_is_no_data(files, capfd):
 
 def test_number_ids_stay_numbers_even_when_pandas_made_them_floats():
     holdout = pd.DataFrame({"id": [10, None, 9, 4], "correct": [1, 1, 1, None]})
-    assert leakage_report([9, 10], holdout) == ([9, 10], 0.5)
+    with pytest.warns(UserWarning, match="count as wrong|nothing to compare"):
+        assert leakage_report([9, 10], holdout) == ([9, 10], 0.5)
+
+
+def test_a_list_of_sentences_is_compared_as_text():
+    assert leakage_report([REFUND], [{"text": TENT}, {"text": REFUND}])[0] == ["row 2"]
+
+
+def test_the_id_column_that_both_have_is_compared_and_another_is_named():
+    with pytest.warns(UserWarning, match="not compared: id"):
+        assert leakage_report([{"ticket_id": "T1"}], [{"id": "m1", "ticket_id": "T1"}])[0] == ["T1"]
+
+
+def test_texts_in_an_unusual_column_are_not_passed_over_in_silence():
+    with pytest.warns(UserWarning, match="Texts were not compared"):
+        leakage_report([{"id": "a", "words": REFUND}], [{"id": "b", "words": REFUND}])
 
 
 def test_a_copy_under_another_id_is_shared_and_its_text_is_not_printed(files, capfd):
@@ -75,7 +90,8 @@ def test_row_numbers_are_not_shared_ids():
     dev, holdout = pd.DataFrame({"text": [REFUND, HOURS]}), pd.DataFrame({"text": [TENT, REFUND]})
     assert leakage_report(dev, holdout)[0] == ["row 2"]
     dev, holdout = dev.rename_axis("id"), holdout.rename_axis("id")
-    assert leakage_report(dev, holdout)[0] == [1]
+    with pytest.warns(UserWarning, match="only count the rows"):
+        assert leakage_report(dev, holdout)[0] == [1]
     assert leakage_report(dev, holdout, id_column="id")[0] == [0, 1]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from eval_pipeline.cli.output import show
 from eval_pipeline.clients.models import embed
 from eval_pipeline.custody.leakage import Leakage, Score, find_leakage
-from eval_pipeline.custody.tables import read_table
+from eval_pipeline.custody.tables import read_tables
 from eval_pipeline.model.errors import some
 from eval_pipeline.model.versions import EMBEDDING_MODEL
 from eval_pipeline.report.tables import aligned
@@ -25,7 +25,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    dev, holdout = (read_table(path, path.name, args.id, args.text) for path in (args.dev, args.holdout))
+    dev, holdout = read_tables(args.dev, args.holdout, args.id, args.text)
     found = find_leakage(dev, holdout, None if args.no_paraphrases else partial(embed, EMBEDDING_MODEL))
     show(args, found, "\n".join(_lines(found)))
     return 1 if found.shared else 0

@@ -1,5 +1,6 @@
 """The overlap of any two tables, and what a score is worth without it."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
@@ -7,7 +8,7 @@ from msgspec import Struct
 
 from eval_pipeline.custody.copies import Setting, copy_groups, same_setting
 from eval_pipeline.custody.similar import Embed, paraphrases
-from eval_pipeline.custody.tables import Source, Table, read_table
+from eval_pipeline.custody.tables import Source, Table, read_tables
 from eval_pipeline.model.errors import BadInput
 from eval_pipeline.model.text import normalised
 
@@ -63,13 +64,16 @@ def leakage_report(
 
     Each table is a DataFrame, a list of dicts, a list of ids, or the path of a file. A row is shared if `dev` has its
     id, or a copy or near copy of its text. The accuracy is a share from 0 to 1, read from the column `correct`. It is
-    None if there is no such column, or if every row is shared. Raises `BadInput` if nothing can be compared.
+    None if there is no such column, or if every row is shared. Raises `BadInput` if nothing can be compared,
+    and warns of ids or texts that were passed over.
 
     >>> leakage_report(["T2"], [{"id": "T1", "correct": False}, {"id": "T2", "correct": True}])
     (['T2'], 0.0)
     """
-    ours = read_table(holdout, "holdout", id_column, text_column)
-    found = find_leakage(read_table(dev, "dev", id_column, text_column), ours)
+    theirs, ours = read_tables(dev, holdout, id_column, text_column)
+    found = find_leakage(theirs, ours)
+    for note in found.notes:
+        warnings.warn(note, stacklevel=2)
     given = {name: row.get(ours.id_column or "") for name, row in zip(_names(ours), ours.rows, strict=True)}
     shared = [given[name] if isinstance(given[name], int) else name for name in found.shared]
     return shared, found.adjusted
@@ -121,7 +125,11 @@ def _comparable(dev: Table, holdout: Table) -> tuple[bool, bool, list[str]]:
         notes.append("Ids were not compared: in both tables they only count the rows. If they are real, use --id.")
     if no_ids and (dev.id_column or holdout.id_column):
         notes.append(f"Ids were not compared: no id column was found in {no_ids}.")
-    if no_texts:
+    for table in (dev, holdout):
+        passed_over = [name for name in table.id_columns() if name != table.id_column]
+        if passed_over and not table.ids_declared:
+            notes.append(f"Ids in {table.name} that were not compared: {', '.join(passed_over)}. Choose with --id.")
+    if no_texts and dev.has_sentences() and holdout.has_sentences():
         notes.append(f"Texts were not compared: no text column was found in {no_texts}. Name one with --text.")
     by_id, by_text = not no_ids and not numbered, not no_texts
     for table in (dev, holdout):

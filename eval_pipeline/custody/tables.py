@@ -27,10 +27,23 @@ class Table(NamedTuple):
 
     name: str
     rows: list[Row]
-    id_column: str | None
-    text_column: str | None
-    ids_declared: bool
+    id_column: str | None = None
+    text_column: str | None = None
+    ids_declared: bool = False
     """Whether the user said that these are ids, by naming the column or by giving nothing else."""
+
+    def columns(self) -> list[str]:
+        """Those that are not empty."""
+        return list(dict.fromkeys(name for row in self.rows for name in row.fields if row.get(name) is not None))
+
+    def id_columns(self) -> list[str]:
+        """Those that could hold ids, the likeliest first."""
+        columns = self.columns()
+        others = [name for name in columns if name.endswith("_id") and name not in (*_IDS, *_NOT_IDS)]
+        return [name for name in _IDS if name in columns] + others
+
+    def has_sentences(self) -> bool:
+        return bool(self.text_column) or any(_is_sentence(cell) for row in self.rows for cell in row.fields.values())
 
     def ids(self) -> list[str | None]:
         return [row.text(self.id_column) if self.id_column else None for row in self.rows]
@@ -45,27 +58,42 @@ class Table(NamedTuple):
         return not self.ids_declared and ids in (counts[:-1], counts[1:])
 
 
-def read_table(source: Source, name: str, id_column: str | None, text_column: str | None) -> Table:
-    """A table, with the columns that were named or else those that have a usual name."""
+def read_tables(
+    dev: Source, holdout: Source, id_column: str | None = None, text_column: str | None = None
+) -> tuple[Table, Table]:
+    """Two tables, with the columns that were named, or else with usual ones: if possible, the same in both."""
+    tables = _read(dev, "dev"), _read(holdout, "holdout")
+    common = set(tables[0].columns()) & set(tables[1].columns())
+    first, second = (_with_columns(table, common, id_column, text_column) for table in tables)
+    return first, second
+
+
+def _read(source: Source, name: str) -> Table:
     if isinstance(source, str | os.PathLike):
-        name, rows, bare = os.fspath(source), list(read_rows(Path(source))), False
+        table = Table(os.fspath(source), list(read_rows(Path(source))))
     elif hasattr(source, "columns"):
-        rows, bare = frame_rows(cast("DataFrame", source), AS_WRITTEN), False
+        table = Table(name, frame_rows(cast("DataFrame", source), AS_WRITTEN))
     elif isinstance(source, Mapping):
         raise BadInput(f"{name} is a dict. Give a DataFrame, a list of dicts, a list of ids or a path.")
     else:
-        records = list(source)
-        bare = not any(isinstance(record, Mapping) for record in records)
-        fields = [record if isinstance(record, Mapping) else {"id": record} for record in records]
-        rows = [Row({key: _plain(value) for key, value in row.items()}, None, at) for at, row in enumerate(fields, 1)]
-    if not rows:
-        raise BadInput(f"{name} has no rows, so nothing can be compared.")
-    if bare:
-        return Table(name, rows, "id", None, True)
-    columns = list(dict.fromkeys(column for row in rows for column in row.fields if row.get(column) is not None))
-    ids = _named(id_column, columns, name) if id_column else _usual_id(columns, name)
-    texts = _named(text_column, columns, name) if text_column else next((c for c in _TEXTS if c in columns), None)
-    return Table(name, rows, ids, texts, bool(id_column))
+        table = _listed(list(source), name)
+    if not table.rows:
+        raise BadInput(f"{table.name} has no rows, so nothing can be compared.")
+    return table
+
+
+def _listed(items: list[Any], name: str) -> Table:
+    """A list of dicts, or of bare values: those are ids, unless some are sentences."""
+    column = "text" if any(map(_is_sentence, items)) else "id"
+    records = [item if isinstance(item, Mapping) else {column: item} for item in items]
+    rows = [Row({key: _plain(value) for key, value in row.items()}, None, at) for at, row in enumerate(records, 1)]
+    if any(isinstance(item, Mapping) for item in items):
+        return Table(name, rows)
+    return Table(name, rows, text_column=column) if column == "text" else Table(name, rows, column, ids_declared=True)
+
+
+def _is_sentence(value: object) -> bool:
+    return isinstance(value, str) and len(value.split(maxsplit=2)) > 2
 
 
 def _plain(value: Any) -> Any:
@@ -76,17 +104,19 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _named(column: str, columns: list[str], table: str) -> str:
-    spelled = field_name(column)
-    if spelled not in columns:
-        raise BadInput(f'{table} has no column "{column}", or it is empty. {suggest(column, columns)}')
-    return spelled
+def _with_columns(table: Table, common: set[str], id_column: str | None, text_column: str | None) -> Table:
+    if table.id_column or table.text_column:
+        return table
+    columns, ids = table.columns(), table.id_columns()
+    ids = [_named(id_column, columns, table)] if id_column else [name for name in ids if name in common] or ids
+    if len(ids) > 1 and ids[0] not in _IDS:
+        raise BadInput(f"{table.name} has several id columns: {', '.join(ids)}. Name one with --id.")
+    texts = [name for name in _TEXTS if name in columns] or [name for name in columns if name.endswith("_text")]
+    texts = [_named(text_column, columns, table)] if text_column else [n for n in texts if n in common] or texts
+    return Table(table.name, table.rows, next(iter(ids), None), next(iter(texts), None), bool(id_column))
 
 
-def _usual_id(columns: list[str], table: str) -> str | None:
-    if usual := next((column for column in _IDS if column in columns), None):
-        return usual
-    possible = [column for column in columns if column.endswith("_id") and column not in _NOT_IDS]
-    if len(possible) > 1:
-        raise BadInput(f"{table} has several id columns: {', '.join(possible)}. Name one with --id.")
-    return next(iter(possible), None)
+def _named(column: str, columns: list[str], table: Table) -> str:
+    if field_name(column) not in columns:
+        raise BadInput(f'{table.name} has no column "{column}", or it is empty. {suggest(column, columns)}')
+    return field_name(column)
