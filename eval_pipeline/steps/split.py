@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from eval_pipeline.custody.locks import lock_path
 from eval_pipeline.custody.split import place
 from eval_pipeline.model.errors import BadInput, Refused, suggest
 from eval_pipeline.model.hashing import digest
@@ -58,7 +59,7 @@ def split_bank(
 ) -> Split:
     """Add the bank's new questions to the sets. No question that is in a set is moved, changed or removed."""
     paths = _paths(suite, bank)
-    sealed = [name for name in suite.sets if (suite.folder / f"{name}.lock").exists()]
+    sealed = [name for name in suite.sets if lock_path(suite, name).exists()]
     open_shares = _open_shares(suite, shares, [] if grow_sealed else sealed)
     existing = {name: _existing(suite, name, name in sealed) for name in suite.sets}
     questions, repeated = _read_bank(bank, replace(suite.reading, columns=_checked(columns or {})))

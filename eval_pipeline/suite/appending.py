@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from eval_pipeline.model.errors import BadInput
 from eval_pipeline.model.question import Question
 from eval_pipeline.model.suite import Reading
+from eval_pipeline.model.writing import write_file
 from eval_pipeline.suite.files import read_bytes
 from eval_pipeline.suite.names import field_name
 from eval_pipeline.suite.questions import questions_digest, read_questions
@@ -41,7 +42,7 @@ def append_questions(additions: Mapping[Path, Addition]) -> None:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 folder = stack.enter_context(TemporaryDirectory(prefix=".split-", dir=target.parent))
                 drafts[path] = Path(folder, path.name)
-                drafts[path].write_bytes(content)
+                write_file(drafts[path], content)
                 if path.exists():
                     shutil.copymode(path, drafts[path])
                 _read_back(drafts[path], path, addition)
