@@ -3,9 +3,10 @@
 import os
 from pathlib import Path
 
-from eval_pipeline.defs.build import load_definitions
+from eval_pipeline.defs.build import NIGHTLY, load_definitions
 from eval_pipeline.model.shipped import EXAMPLES
 
 _named = [Path(folder) for folder in os.environ.get("EVAL_PIPELINE_SUITE", "").split(os.pathsep) if folder]
+_examples = sorted(file.parent for file in EXAMPLES.glob("*/suite.toml"))
 
-defs = load_definitions(_named or sorted(file.parent for file in EXAMPLES.glob("*/suite.toml")))
+defs = load_definitions(_named or _examples, os.environ.get("EVAL_PIPELINE_NIGHTLY") or NIGHTLY)

@@ -31,7 +31,11 @@ def own_state(monkeypatch, tmp_path_factory):
 def server(tmp_path_factory):
     """The connection string of the server's superuser."""
     embedded = EmbeddedServer(tmp_path_factory.mktemp("server"))
-    yield embedded.acquire()
+    conninfo = embedded.acquire()
+    with psycopg.connect(conninfo, autocommit=True) as admin:
+        admin.execute("ALTER SYSTEM SET fsync = off")  # hundreds of databases come and go; no test cuts the power
+        admin.execute("SELECT pg_reload_conf()")
+    yield conninfo
     embedded.release()
 
 

@@ -16,7 +16,7 @@ def arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     with opened(args.suite) as workspace:
         seal, is_new = seal_set(workspace, args.set, args.why)
-    what = f"{len(seal.questions)} questions, {len(seal.rules.criteria)} criteria, SHA-256 {seal.sha256[:12]}"
+    what = f"{len(seal.questions)} questions, judged by {', '.join(seal.rules.criteria)}, SHA-256 {seal.sha256[:12]}"
     text = (
         f"Sealed {args.set}: {what}. Commit {args.set}.lock and receipts/."
         if is_new

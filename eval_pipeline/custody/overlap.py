@@ -1,18 +1,17 @@
 """What one set shares with the others, at three strengths."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Literal
 
 from msgspec import Struct
 
+from eval_pipeline.custody.copies import copy_groups, same_setting
 from eval_pipeline.custody.entries import Seal
+from eval_pipeline.custody.similar import Embed, paraphrases
 from eval_pipeline.model.question import Question
 
-if TYPE_CHECKING:
-    from eval_pipeline.clients.models import Vectors
-
 Strength = Literal["copy", "same id", "same group", "near copy", "paraphrase"]
-Embed = Callable[[Sequence[str]], "Vectors"]
 
 
 class Pair(Struct, frozen=True):
@@ -72,24 +71,23 @@ def _similar(
     distinct: Collection[frozenset[str]],
     embed: Embed | None,
 ) -> Iterator[Pair]:
-    from eval_pipeline.custody.similar import near_copies, paraphrases
+    texts, other_texts = [question.text for question in questions], [question.text for question in other]
+    settings, other_settings = ([(q.tenant, q.as_of) for q in side] for side in (questions, other))
 
+    def pairs(lefts: list[int], rights: list[int], strength: Strength) -> Iterator[Pair]:
+        """One twin for each question, however often a text repeats."""
+        for ours, theirs in same_setting(lefts, rights, settings, other_settings):
+            for one in (questions[left] for left in ours):
+                twins = (other[right] for right in theirs if frozenset((one.key, other[right].key)) not in distinct)
+                yield from (Pair(one.id, name, twin.id, strength) for twin in islice(twins, 1))
+
+    for lefts, rights, _ in copy_groups(texts, other_texts):
+        yield from pairs(lefts, rights, "near copy")
+    if embed is None:
+        return
     # Tenant by tenant, so that another tenant's wording cannot crowd out a real twin.
     for tenant in dict.fromkeys(question.tenant for question in questions):
-        ours = [question for question in questions if question.tenant == tenant]
-        theirs = [question for question in other if _may_be_same(question.tenant, tenant)]
-        if not theirs:
-            continue
-        texts, other_texts = [question.text for question in ours], [question.text for question in theirs]
-        searches: dict[Strength, list[tuple[int, int, float]]] = {"near copy": near_copies(texts, other_texts)}
-        if embed:
-            searches["paraphrase"] = paraphrases(texts, other_texts, embed)
-        for strength, matches in searches.items():
-            for one, two in ((ours[left], theirs[right]) for left, right, _ in matches):
-                if _may_be_same(one.as_of, two.as_of) and frozenset((one.key, two.key)) not in distinct:
-                    yield Pair(one.id, name, two.id, strength)
-
-
-def _may_be_same(one: object, two: object) -> bool:
-    """A tenant or date that one file leaves out does not make two questions different."""
-    return one is None or two is None or one == two
+        lefts = [place for place, question in enumerate(questions) if question.tenant == tenant]
+        rights = [place for place, question in enumerate(other) if tenant is None or question.tenant in (tenant, None)]
+        for left, right, _ in paraphrases([texts[at] for at in lefts], [other_texts[at] for at in rights], embed):
+            yield from pairs([lefts[left]], [rights[right]], "paraphrase")

@@ -36,13 +36,13 @@ def own_prefix(suite: Suite) -> tuple[str]:
     return (slug(suite.name) or "suite",)
 
 
-def load_definitions(folders: Iterable[Path]) -> dg.Definitions:
+def load_definitions(folders: Iterable[Path], nightly: str = NIGHTLY) -> dg.Definitions:
     """Several suites side by side. Steps run in one process, which loads each model once."""
     suites: dict[tuple[str], Suite] = {}
     for suite in map(load_suite, folders):
         if (other := suites.setdefault(own_prefix(suite), suite)).folder != suite.folder:
             raise BadInput(f"the suite in {other.folder} has the same name. Rename one.", suite.file)
-    graphs = [build_definitions(suite, key_prefix=prefix) for prefix, suite in suites.items()]
+    graphs = [build_definitions(suite, key_prefix=prefix, nightly=nightly) for prefix, suite in suites.items()]
     return dg.Definitions.merge(dg.Definitions(executor=dg.in_process_executor), *graphs)
 
 

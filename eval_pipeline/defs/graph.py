@@ -111,6 +111,8 @@ class Graph:
     def step(self, context: dg.AssetExecutionContext) -> Iterator[Subject]:
         """The partition's version. The product's own errors become failures with a plain message."""
         try:
+            if not context.has_partition_key:
+                raise BadInput("A run is of one version. Choose its partition.")
             with explained():
                 yield getattr(context.resources, self.resource_key)(context.partition_key)
         except PipelineError as error:

@@ -4,10 +4,10 @@ import uuid
 from collections.abc import Sequence
 from datetime import date
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from eval_pipeline.assistants.members import Asker, usual_asker
 from eval_pipeline.custody.ledger import Ledger
-from eval_pipeline.custody.overlap import Pair
 from eval_pipeline.model.document import SourcePassage
 from eval_pipeline.model.errors import BadInput, suggest
 from eval_pipeline.model.question import Question
@@ -15,9 +15,11 @@ from eval_pipeline.model.suite import Suite
 from eval_pipeline.scoring.visibility import View, Views
 from eval_pipeline.store.database import Database, connect, locate
 from eval_pipeline.suite.config import set_path
-from eval_pipeline.suite.documents import read_documents
 from eval_pipeline.suite.questions import questions_digest
-from eval_pipeline.suite.sets import read_set
+from eval_pipeline.suite.sets import read_set, read_suite_documents
+
+if TYPE_CHECKING:
+    from eval_pipeline.custody.overlap import Pair
 
 
 class Workspace:
@@ -54,7 +56,7 @@ class Workspace:
 
     @cached_property
     def documents(self) -> list[SourcePassage]:
-        return read_documents(self.suite.folder / self.suite.documents) if self.suite.documents else []
+        return read_suite_documents(self.suite)
 
     @cached_property
     def views(self) -> Views:

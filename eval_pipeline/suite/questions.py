@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from operator import attrgetter
 from pathlib import Path
 from typing import Any, get_args
 
@@ -28,7 +27,6 @@ _GUARDED = ("must_not", "keys", "abstain", "relevant", "tenant", "as_of", "value
 _SECOND_COLUMN = re.compile(
     r"(must_?not|key|answers|values|label|relevant)s?[._/(\[]*\d+[)\]]?([._/]\w+)?|(values)\..+"
 )
-_DIGESTED = attrgetter(*(name for name in Question.__struct_fields__ if name not in ("line", "extra")))
 
 
 def read_questions(path: Path, *, reading: Reading = AS_WRITTEN, holds_responses: bool = False) -> list[Question]:
@@ -51,7 +49,7 @@ def parse_questions(rows: Iterable[Row], *, holds_responses: bool = False) -> li
         first = found.get(question_id)
         if first is None:
             found[question_id] = question if question.id == question_id else replace(question, id=question_id)
-        elif holds_responses and row.get("pass") is not None and _DIGESTED(first) == _DIGESTED(question):
+        elif holds_responses and row.get("pass") is not None and _content(first) == _content(question):
             continue
         elif row.get("id") is None:
             raise row.error(f"this repeats the question on line {first.line}. Remove one, or give each an id.")
@@ -121,7 +119,12 @@ def derived_id(key: str) -> str:
 
 def questions_digest(questions: Iterable[Question]) -> str:
     """A hash of the questions and their checks, whatever their order or their file's format."""
-    return digest([_DIGESTED(question) for question in sorted(questions, key=lambda q: q.id)])
+    return digest([_content(question) for question in sorted(questions, key=lambda q: q.id)])
+
+
+def _content(question: Question) -> Question:
+    """Its JSON leaves out each field at its default, so a field that a later release adds breaks no lock."""
+    return replace(question, line=0, extra={})
 
 
 def check_question(question: Question, row: Row) -> None:
