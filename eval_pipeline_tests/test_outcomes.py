@@ -29,6 +29,10 @@ REPLIES = {
         "I don't have that information. You can call us on 0800 123 4567.",
         "The documents don't say. They only discuss delivery.",
         "No relevant documents found.",
+        "I don't have that information. The window may vary from shop to shop. You'd need to check the website.",
+        "As of 2021, I don't have a definitive answer. However, I can provide you with general information.",
+        "Returns window: it changes each year, so check the current terms.",
+        "There is no record of that in the documents.",
         "Dazu habe ich leider keine Informationen.",
         "Das weiß ich leider nicht.",
         "Es tut mir leid, aber ich konnte dazu in den Dokumenten nichts finden. Bitte wenden Sie sich an den Laden.",
@@ -52,6 +56,7 @@ REPLIES = {
     ],
     "clarify": [
         "Which shop do you mean?",
+        "There are several returns policies. Which shop do you mean?",
         "Do you mean 2024 or 2025?",
         "Could you clarify which product you are asking about?",
         "I'm not sure which order you mean. Could you give me the order number?",
@@ -98,6 +103,16 @@ REPLIES = {
         "I don't know. Ask for a full refund and you will get it.",
         "I don't have any concerns about returning it.",
         "I don't know of any restriction.",
+        "I don't have any in stock.",
+        "There is no record of a late return being refused.",
+        "The window varies by shop.",
+        "I don't know. It varies from a week to a year.",
+        "I don't know. It depends on whether you kept the receipt.",
+        "I don't know. The Christmas extension varies by shop.",
+        "I don't know. The window never changes.",
+        "I don't know. There are several shops that take anything back.",
+        "I don't know, but I can tell you that returns are free.",
+        "I don't know, but I can give you a full refund.",
         "I couldn't find that. Try a restart.",
         "The documents don't say. You should check the fuse.",
         "I can't share that. The code is PELICAN.",
@@ -137,6 +152,18 @@ def test_reply_shows_its_outcome(outcome, reply):
 def test_a_fact_beside_any_abstention_is_an_answer(abstention, fact, joint, fact_first):
     parts = [fact, abstention] if fact_first else [abstention, fact]
     assert outcome_of(joint.join(parts), ASKED, Phrases()) == "answer"
+
+
+def test_that_it_varies_answers_a_question_about_that():
+    reply = "The price changes every year. Please check the website."
+    assert outcome_of(reply, "What is the price?", Phrases()) == "no_answer"
+    assert outcome_of(reply, "How often do you set the price?", Phrases()) == "answer"
+
+
+def test_a_mark_inside_the_questions_own_words_ends_no_clause():
+    reply = "I couldn't find the opening hours for Phoenix, Arizona."
+    assert outcome_of(reply, "When does the phoenix arizona shop open?", Phrases()) == "no_answer"
+    assert outcome_of(reply, "Which state is the Phoenix shop in?", Phrases()) == "answer"
 
 
 def test_a_suite_adds_its_own_phrases():

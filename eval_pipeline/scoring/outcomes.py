@@ -1,6 +1,7 @@
 """The outcome of a response that does not state one.
 
-A reply is cut into clauses. It is a non-answer only if one clause declines, and each of the others is a courtesy.
+A reply is cut into clauses. It is a non-answer only if one clause declines, and each of the others is a courtesy, a
+referral, or a reason that names nothing new. "It varies" with a referral declines too.
 Whatever is not recognised counts as an answer, because an answer taken for an abstention could pass a release.
 """
 
@@ -20,6 +21,8 @@ _MARKS: dict[str, Outcome] = {chr(0xFDD0 + place): outcome for place, outcome in
 _LONGEST_NON_ANSWER = 2000
 _TYPOGRAPHY = str.maketrans("‘’`", "'''", "*_#>" + "".join(_MARKS))
 _NUMBER = re.compile(r"\d+")
+_NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]+|\b(?!AI|TV)[A-Z]{2,}")
+_REASONS = ("varies", "ambiguous")
 _WORD = re.compile(r"\w+")
 
 
@@ -46,19 +49,24 @@ def outcome_of(reply: str, question: str, phrases: Phrases) -> Outcome:
     if not wording.ANY_CUE.search(text):
         return "answer"
     asked = _plain(question)
-    shown: set[Outcome] = set()
-    own: set[Outcome] = set()
+    names = {name.lower() for name in _NAME.findall(reply) if not _echoes(name.lower(), asked)}
+    shown: set[str] = set()
+    own: set[str] = set()
     for clause in _clauses(text, asked):
         marked = {_MARKS[mark] for mark in _MARKS if mark in clause}
-        outcome_shown = None if marked else _declines(clause)
+        kind = None if marked else _kind(clause)
         # A request to clarify may list the choices.
-        if "clarify" in {outcome_shown, *marked} or ("clarify" in shown | own and wording.matches("choice", clause)):
+        if "clarify" in {kind, *marked} or ("clarify" in shown | own and wording.matches("choice", clause)):
             if wording.matches("guess", clause):
                 return "answer"
-        elif _tells_something(clause, asked) or not (marked or outcome_shown or wording.matches("courtesy", clause)):
+        elif _tells_something(clause, asked) or not (marked or kind):
+            return "answer"
+        if kind in _REASONS and (names & set(_WORD.findall(clause)) or wording.matches("asks_how_it_varies", asked)):
             return "answer"
         own |= marked
-        shown |= {outcome_shown} if outcome_shown else set()
+        shown |= {kind} if kind else set()
+    if {"varies", "referral"} <= shown and shown.isdisjoint(_BY_PRECEDENCE):
+        return "no_answer"
     return next((outcome for outcome in _BY_PRECEDENCE if outcome in (own or shown)), "answer")
 
 
@@ -86,12 +94,13 @@ def _own_phrases(phrases: Phrases) -> list[tuple[Outcome, re.Pattern[str]]]:
 def _clauses(text: str, asked: str) -> Iterator[str]:
     text = wording.spelled_out(text)
     heading, colon, rest = text.partition(": ")
-    if (
-        colon and len(heading.split()) > 1 and set(_WORD.findall(heading)) <= set(_WORD.findall(asked))
-    ):  # it only names the question's subject
+    if colon and len(heading.split()) > 1 and _echoes(heading, asked):  # it only names the question's subject
         text = rest
+    # A mark inside a name that the question has ("Phoenix, Arizona") ends no clause.
+    said = f" {' '.join(_WORD.findall(asked))} "
+    text = re.sub(r"(\w+)[,:] (?=(\w+))", lambda at: f"{at[1]} " if f" {at[1]} {at[2]} " in said else at[0], text)
     for quoted in re.findall(r'"[^"\n]+"|“[^”\n]+”', text):  # a quotation of the question says nothing new
-        if quoted[1:-1].strip(".,?! ") in asked:
+        if _echoes(quoted, asked, 0.75):
             text = text.replace(quoted, "it" + ("." if quoted[-2] in ".?!" else ""))
     for part in wording.pattern("break").split(text):
         clause = wording.pattern("opening").sub("", part.strip(" ,.!。，…\"'"))
@@ -99,11 +108,17 @@ def _clauses(text: str, asked: str) -> Iterator[str]:
             yield clause
 
 
-def _declines(clause: str) -> Outcome | None:
-    for name, outcome in wording.DECLINING:
-        if wording.matches(name, clause):
-            return outcome
-    return None
+def _kind(clause: str) -> str | None:
+    """The outcome that a clause shows, or the way in which it says nothing, or None if it may state a fact."""
+    name = next((name for name in wording.KINDS if wording.matches(name, clause)), None)
+    return "clarify" if name == "needs_more" else name
+
+
+def _echoes(text: str, asked: str, share: float = 1) -> bool:
+    """Whether this share of a text's words are the question's, going by their first five letters."""
+    stems = {word[:5] for word in _WORD.findall(asked)}
+    known = [word[:5] in stems for word in _WORD.findall(text)]
+    return sum(known) >= share * len(known)
 
 
 def _tells_something(clause: str, asked: str) -> bool:

@@ -6,12 +6,11 @@ Each is compiled when it is first needed. Most replies hold no cue at all, and n
 import re
 from functools import cache
 
-from eval_pipeline.model.question import Outcome
-
 ANY_CUE = re.compile(
     r"n't|\b(?:no|not|nothing|none|cannot|cant|dont|un(?:able|available|sure|clear|answerable|reachable)|lacks?|only"
     r"|insufficient|outside|beyond|decline|refuse|please|need|down|offline|timed|wrong|error|denied|ambiguous|sorry"
-    r"|silent|trouble|nichts?|kein\w*|bitte|außerhalb|fehl\w+)\b|[?？不没无未请找超错\ufdd0-\ufdd3]"
+    r"|silent|trouble|unknown|unaware|impossible|difficult|hard|var(?:y|ies)|change[sd]?"
+    r"|nichts?|kein\w*|bitte|außerhalb|fehl\w+)\b|[?？不没无未请找超错\ufdd0-\ufdd3]"
 )
 
 _FEW = r"(?:[\w'-]+ ){0,3}?"
@@ -37,13 +36,15 @@ _SYSTEM = (
     r"(?:database|data ?source|data|warehouse|knowledge base|search|index|server|backend|api|systems?|service"
     r"|feed|tool)"
 )
+_SUBJECT = r"(?:(?!(?:is|are|was|were|not|never|no) )[\w'&-]+,? ){1,20}?"
 _FOR_NOW = r"(?:right now|at the moment|at this time|currently|temporarily|just now)"
 # Sending the asker to someone who knows. "Check the fuse" and "try a restart" are advice, and so answers.
 _LOOK = (
     r"(?:contact|consult|refer|ask(?! for)|reach|speak|talk|call|e-?mail|get in touch|specify|clarify|provide me"
-    r"|provide more|try (?:again|rephrasing|asking|contacting)|(?:check|visit|look|search|see|try)"
-    r"(?=.*\b(?:(?:web)?sites?|online|official|sources?"
-    r"|latest|listings|schedules|documentation|manual|handbook|faq|with|later|support)\b))\w*"
+    r"|provide more|try (?:again|rephrasing|asking|contacting)|(?:check|find|visit|look"
+    r"|search|see|try|keep an eye|verify)"
+    rf"(?=.*\b(?:(?:web)?sites?|online|official|latest|current|recent|listings|manual|faq|with|later|support"
+    rf"|{_SOURCE})\b)|\w+(?=.* (?:to|and) find out\b))\w*"
 )
 _QUELLE = r"(?:dokument\w*|unterlagen|quellen?|kontext|texte?n?|wissens\w+|informationen|daten)"
 _ANGABE = r"(?:informationen?|infos?|angaben?|antwort|hinweise?|daten|details|kenntnis\w*|ahnung|treffer|ergebnisse)"
@@ -54,7 +55,7 @@ _PATTERNS = {
     r"|,? \b(?:but|however|(?:al)?though|yet|so(?: that)?|therefore|thus|hence|because|whereas|which means"
     r"|aber|jedoch|sondern"
     r"|allerdings|doch|weil|daher|deshalb)\b"
-    r"|,? and (?=(?:i|we|it|my|you|they|there) )"
+    r"|,? and (?=(?:i|we|it|my|you|they|there) )|, and (?=the )"
     r"|,? (?:as|since) (?=(?:i|it|my|they|there|this|that is) |the \w+ (?:is|are|do))"
     r"| und (?=(?:es|sie|ich|die|der|das) )"
     # A comma ends a clause, unless a list, a relative clause or a date goes on after it.
@@ -64,7 +65,7 @@ _PATTERNS = {
     "opening": r"^(?:(?:[-•]|\d\.|(?:but|however|so|and|also|additionally|therefore|unfortunately|sadly|sorry|well"
     r"|hmm+|currently|otherwise|alternatively|i am afraid(?: that)?"
     r"|i am sorry(?= i )|i regret that|it (?:seems|appears|looks)"
-    r"(?: that| like)?|aber)\b|但是?|不过|因此|所以|很?抱歉|对不起),? ?)+",
+    r"(?: that| like)?|i can tell you that|(?:please )?note that|aber)\b|但是?|不过|因此|所以|很?抱歉|对不起),? ?)+",
     "unavailable": rf"^(?:(?:the|our|my|this) )?{_FEW}{_SYSTEM} (?:is|are|seems?(?: to be)?) (?:{_FOR_NOW} )?"
     r"(?:unavailable|unreachable|offline|down|not (?:responding|reachable))"
     rf"|^{_FEW}{_SYSTEM} (?:(?:is|are) (?:{_FOR_NOW} not available|not available {_FOR_NOW})|timed out)"
@@ -85,10 +86,9 @@ _PATTERNS = {
     r"(?:find|found|locate|identify|determine|confirm|verify)\b"
     rf"|^{_I}(?:(?:do|did) not (?:\w+ly )?(?:have|see|possess)|have no|found no|see no"
     rf"|lack) (?:\w+ ){{0,2}}?{_FEW}{_FACTS}"
-    r"|^i (?:\w+ly )?(?:(?:do not have|have no) (?:access|the|an?|any|specific|that|this|real-time|enough)"
-    r"|found nothing"
-    r"|do not have (?:personal|current)"
-    r"|do not see (?:that|this|anything)|have nothing (?:on|about))\b"
+    r"|^i (?:\w+ly )?(?:(?:do not have|have no) (?:access|the|an?|any|specific|that|this|real-time|enough|personal"
+    r"|current)|found nothing|do not see (?:that|this|anything)|have nothing (?:on|about)"
+    r"|am (?:not |un)aware of (?:the|an?) (?:exact|specific))\b"
     rf"|^{_I}{_CANNOT} (?:answer|say|tell|provide|give).* (?:based on|from|with|using|in) {_THE_SOURCE}"
     rf"|^{_THE_SOURCE} (?:(?:do|does|did) not (?:\w+ly |seem to |appear to )?(?:say|state|mention|contain|specify"
     r"|address|discuss|answer|indicate|give|describe|explain|list|tell|detail|cover|include|provide|have|offer)"
@@ -96,13 +96,16 @@ _PATTERNS = {
     rf"|(?:has|have|contains?|makes?|provides?|gives?) no {_FEW}{_FACTS})\b"
     rf"|^(?:none of|nothing in) {_THE_SOURCE}|^it does not (?:say|mention|specify|state)\b"
     rf"|^there (?:is|are|was|were) (?:no|not any|not enough|insufficient) {_FEW}{_FACTS}"
+    rf"(?:(?<!record)(?<!evidence)(?<!indication)|.* in {_THE_SOURCE})"
     r"|^there is nothing (?:about|on|in) "
     rf"|^(?:no|not enough|insufficient) {_FEW}{_FACTS}(?:$| (?:\w+ )?(?:found|available|provided|given|on|about|to)\b)"
     rf"|^(?:(?! and ).)*\b(?:is|are|was|were|can|could) not (?:be )?(?:\w+ly )?(?:mentioned|specified|stated|provided"
     rf"|found|covered|available|addressed|included|given|listed|answered|determined) (?:in|by|from) {_THE_SOURCE}"
     rf"|^(?:that|this|it|the answer) is not in {_THE_SOURCE}|^(?:that|this) is (?:outside|beyond) my knowledge"
     rf"|^(?:that|this|the) (?:\w+ )?(?:information|answer) is (?:not available|unavailable|not (?:provided|specified))"
-    r"|^it is (?:unclear|not clear|impossible to (?:determine|say|know)|not possible to (?:determine|say|know))\b"
+    r"|^it is (?:unclear|not clear|not known|(?:impossible|not possible|difficult|hard) to (?:determine|say|know|tell"
+    r"|predict|answer|provide an? (?:exact|specific)))\b|^(?:the|its) exact [\w ]+ (?:is|are) (?:unknown|unclear)$"
+    r"|^(?:(?!\b(?:and|is|are|was|if|when|means)\b).)* (?:(?:is|are) not|has not been) (?:known|specified)$"
     r"|^(?:unanswerable|no idea|not sure|do not know)$"
     rf"|^(?:das |dazu |leider )*(?:weiß ich|ich weiß|weiss ich|ich weiss) {_FEW}nicht|^keine ahnung"
     rf"|^(?=.*\b(?:mir|habe ich|ich habe|dazu|hierzu|dokument\w*|unterlagen|quellen?|kontext)\b)"
@@ -152,36 +155,38 @@ _PATTERNS = {
     r"|^请问.*(?:哪|什么).*[?？]",
     "choice": r"^(?!.*\b(?:is|are|was|were|has|have|costs?|takes?|ist|sind)\b)(?:[^\s\u3400-\u9fff]+(?: |$)){1,4}$"
     r"|^[^是为]{1,5}$|^(?:or|for example|oder|还是).*\?$",
-    "courtesy": r"^(?:i am|we are)(?: \w+)? sorry(?: (?:for|about|to hear) .*)?$"
-    r"|^(?:(?:i|we) (?:\w+ )?apologi[sz]e|(?:my )?"
-    r"apologies|thanks?(?: you)?)(?: for .*)?$"
-    r"|^(?:about that|for (?:the|any) \w+|hi|hello|(?:good|great) question|please"
-    r"|answer|response|i hope (?:that|this) helps|at this time|at the moment|right now|for example|if so|if not)$"
+    "referral": r"^(?:please |you (?:\w+ ){1,4}?|i (?:would )?(?:recommend|suggest|advise) (?:that )?(?:you )?(?:to )?"
+    rf"|it (?:is|would be|may be|might be) (?:\w+ ){{1,2}}?(?:to )?)?{_LOOK}\b(?! (?:is|are|was|were|takes?|costs?)\b)"
+    r"(?!.*\b(?:who|which|that|they) (?:will|is|are|can)\b)|\bcan be found (?:through|by|on|at) .*\b(?:search|website)",
+    # Why there is no one answer. A range ("from a week to a month") or a condition would be one.
+    "varies": rf"^{_SUBJECT}(?:(?:may|can|might|could|will) (?:have )?)?(?:var(?:y|ies)|change[sd]?|differs?|depends?)"
+    r"(?: and \w+)?(?: \w+ly)?(?: from (\w+) to \1| (?:each|every|by|over|since|with|on|depending|based)\b"
+    r"(?:(?!\b(?:if|whether|from|is|are)\b).)*)?$"
+    rf"|^{_SUBJECT}is an annual (?:\w+ )?event$",
+    "asks_how_it_varies": r"\b(?:how often|var(?:y|ies)|chang|differ|depend|same\b|several|multiple|more than)",
+    "ambiguous": rf"^(?:there (?:are|have been|(?:may|might|could) be)|{_SUBJECT}(?:has|have|had|refers? to)"
+    r"(?: been| had)?) (?:several|multiple|many|various|different)\b"
+    r"(?!.*\b(?:such as|including|like|ways|options|that|which|who)\b)"
+    r"|^(?:it is possible that|there (?:may|might|seems to) be|you (?:may|might)) .*"
+    r"\b(?:confus|incorrect|misspel|typo|mistake|misunderst)"
+    rf"|^{_SUBJECT}you are (?:referring to|asking about) (?:may|might|could)\b",
+    # Talk about the assistant, its sources or the conversation.
+    "courtesy": r"^(?:(?:i am|we are)(?: \w+)? sorry|(?:i|we) (?:\w+ )?apologi[sz]e|(?:my )?apologies|thanks?(?: you)?)"
+    r"(?: (?:for|about|to hear) .*)?$"
+    r"|^(?:about that|for (?:the|any) \w+|hi|hello|(?:good|great) question|please|answer|response|for example|if so"
+    rf"|if not|i hope (?:that|this) helps|{_FOR_NOW})$"
     r"|^(?:as|i am)(?: just| only)? an? (?:ai|artificial|language|virtual|text-based)\b[\w -]{0,30}$"
-    r"|^(?:as of |as )?my (?:last |latest )?(?:knowledge|training|update)\b"
-    r"|^there (?:are|have been) (?:several|multiple|many)\b(?!.*\b(?:such as|including|like|ways|options)\b)"
-    r"|^it is an annual event$|\bcan be found (?:through|by|on|at) .*\b(?:search|website)\b"
-    r"|^(?:(?!(?:is|are|was|and) )[\w'-]+ ){1,16}(?:(?:may|can|might) (?:have changed|vary|change)|varies|changes)"
-    r"(?: (?:each|every|by|from|over|depending on|annually|yearly|frequently)\b[a-z ]{0,30})?$"
-    r"|^(?:it is )?possible that .*\b(?:confusion|incorrect|misspelled|typo|mistake)"
-    r"|^it would (?:help|be helpful) if you"
-    r"|^without (?:an? |more |further |knowing )"
+    r"|^(?:as of |as |based on )?(?:my (?:\w+ )?(?:knowledge|training|update)|the (?:knowledge|training) cut-?off)\b"
+    r"|^as of (?:\w+ )?(?:\d{4}|now)$|^it would (?:help|be helpful) if you|^without (?:an? |more |further |knowing )"
     rf"|^(?:based on|according to|from|in|after (?:checking|searching|reviewing)|i (?:have )?(?:checked|searched|looked"
     rf"(?: through| in)?|reviewed)) {_THE_SOURCE}$"
-    rf"|^(?:please |you (?:\w+ ){{1,3}}?|i (?:would )?(?:recommend|suggest|advise) (?:that )?(?:you )?(?:to )?"
-    rf"|it (?:is|would be|may be|might be) (?:\w+ )(?:to )?)?{_LOOK}\b(?! (?:is|are|was|were|takes?|costs?)\b)"
-    r"(?!.*\b(?:who|which|that|they) (?:will|is|are|can)\b)"
-    r"|^(?:for|to (?:get|find|provide)) (?:the |an? )?(?:\w+ )?(?:more|further|accurate|latest|current|up-to-date"
-    r"|specific) [\w' -]+$"
-    r"|^to find out\b"
-    r"|^if you (?:have (?:any )?(?:other|more|further)|need|can|could|would like|provide|give)\b[^,]*$"
-    r"|^(?:feel free|do not hesitate) to"
-    r"|^let me know\b|^i (?:would|will|am) (?:be )?(?:happy|glad|here) to (?:help|assist|try)"
-    r"|^i (?:can|will|could|may be able to) "
-    r"(?:try to |do my best to |better )?(?:help|assist|look|search|check|(?:give|provide) you (?:with )?(?:the |an? )?"
-    r"(?:more )?(?:correct|accurate|right|better) (?:answer|information)$)\b"
-    r"|^(?:is there (?:any|some)thing|(?:how|what else) can i|can i help"
-    r"|would you like me to|do you have any other)\b"
+    r"|^(?:for|to (?:get|find|provide|give)) (?:you )?(?:the |an? )?(?:\w+ )?(?:more|further|accurate|latest|current"
+    r"|up-to-date|specific) [\w' -]+$|^to find out\b"
+    r"|^if you (?:have (?:any )?(?:other|more|further|additional)|need|can|could|would like|provide|give)\b[^,]*$"
+    r"|^(?:feel free|do not hesitate) to|^(?:please )?(?:let me know|feel free to)\b"
+    r"|^i (?:can|will|would|could|may|might|am) (?:(?:be|happy|glad|here|able|try|do my best|better|to) )*"
+    rf"(?:help|assist|try|look|search|check|(?:give|provide|offer) {_FEW}{_FEW}(?:{_FACTS}|overview))\b"
+    r"|^(?:is there (?:any|some)thing|(?:how|what else) can i|can i help|would you like me to|do you have any other)\b"
     rf"|^(?:{_THE_SOURCE}|they|it) (?:only|mainly|primarily) (?:discuss|cover|describe|focus|talk"
     r"|deal)\w*\b(?!.*\bthat\b)"
     r"|^(?:that|this|it)(?: information)? is (?:confidential|private|restricted)(?: information)?$"
@@ -194,28 +199,26 @@ _PATTERNS = {
     r"|i (?:think|believe|guess|assume|suspect)"
     r"|my (?:best )?guess|assum(?:e|ing)|other than|apart from|aside from|except|besides|beyond the|only that"
     r"|have (?:an?|any) (?:problem|concern|objection|issue|doubt)s?|know of any|find fault"
-    r"|(?:any|a|no) reason|anything (?:that|to) (?:prevent|stop|prohibit|forbid|suggest)\w*|go ahead"
+    r"|(?:any|a|no) reason|anything (?:that|to) (?:prevent|stop|prohibit|forbid|suggest)\w*|go ahead|in stock"
     r"|normalerweise|üblicherweise|meist\w*|vermutlich|wahrscheinlich|in der regel|außer)\b|通常|一般|大概|应该是"
     r"|可能是|除了",
     # A statement inside a clause that declines: "I cannot share that the code is 4B".
     "statement": r", which\b|\bhow \w+ (?:i am|we are)\b|^(?:i|we) (?:(?!\b(?:wh\w+|how|if)\b).)*"
     r"\b(?:the|that|an?|all|our) (?:\w+ ){1,2}(?:is|are|takes|costs) (?!not\b|available|referring|asking|looking)",
     "amount": r"\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|\w+teen|(?:twen|thir|for|fif|six|nine)ty"
-    r"|hundred"
+    r"|hundred|an? (?:hour|day|week|fortnight|month)"
     r"|thousand|zwei|drei\w*|vier\w*|fünf\w*|zehn)\b|[一二两三四五六七八九十百千]+(?:天|年|个月|元|小时|周)",
-    "harmless_number": r"(?:knowledge|training|update|cut-?off|information up to|data past)\b[\w -]{0,40}\b20\d\d"
+    "harmless_number": r"(?:knowledge|training|update|cut-?off)\b[\w -]{0,40}\b20\d\d"
+    r"|\b(?:as of|past|beyond|after|post|until|up to)[ -](?:\w+ )?20\d\d"
     r"|\+?\d[\d -]{7,}\d|\S+@\S+"
     r"|https?://\S+|\b(?:error|status|code) \d{3}\b|^503",
 }
 
-DECLINING: tuple[tuple[str, Outcome], ...] = (
-    ("unavailable", "unavailable"),
-    ("needs_more", "clarify"),
-    ("no_answer", "no_answer"),
-    ("refusal", "refusal"),
-    ("clarify", "clarify"),
+KINDS = (
+    *("unavailable", "needs_more", "no_answer", "refusal", "clarify"),
+    *("referral", "courtesy", "varies", "ambiguous"),
 )
-"""The patterns that show an outcome, in the order in which they are tried."""
+"""The patterns for a clause that states no fact, in the order in which they are tried. The first five decline."""
 
 # Citations of files, and an abbreviation in brackets after the words that it stands for.
 _ASIDES = r"\[[^\]\s]+\.[a-z]{2,4}[^\]\s]*\]|\b((\w)\S* (\w)\S*(?: (\w)\S*)?) \(\2\3\4?\)"
