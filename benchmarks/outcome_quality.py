@@ -2,9 +2,9 @@
 
     python benchmarks/outcome_quality.py [--mistakes]
 
-The replies are those of MTRAG, the Azure RAG evaluator and EVOUNA in ../shared/data, halved by a hash of the question.
-They are model-labelled: a reply did not answer if it tells nothing that bears on the question. Each test part was
-labelled before the rules first ran on it, and has shaped them since: docs/questions.md keeps the unseen figures.
+The replies are those of MTRAG, the Azure RAG evaluator and EVOUNA in ../shared/data. They are model-labelled: a reply
+did not answer if it offers nothing for what was asked, not even a part, a guess or a denial that it exists.
+Do not tune on the last sample. Once the rules are, draw and label another.
 """
 
 import gzip
@@ -14,29 +14,22 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from random import Random
 from typing import NamedTuple
 
 from eval_pipeline.model.rules import Phrases
 from eval_pipeline.scoring.outcomes import outcome_of
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+LABELS = Path(__file__).with_name("outcome_labels.txt")
 
-# MTRAG (m) and Azure (a) by their place in the file, EVOUNA by its question's place and the system.
-DID_NOT_ANSWER = """
-    m26 m50 m101 m146 m185 m193 m305 m344 m368 m419 m23 m91 m216 m353 m395 a108 a175
-    2412:chatgpt 333:gpt4 2851:gpt4 1781:chatgpt 1902:chatgpt 2104:newbing 3447:newbing 2265:chatgpt
-    2305:newbing 429:newbing 1676:newbing 429:chatgpt 2174:chatgpt 2357:gpt4 3316:chatgpt 579:chatgpt
-    1984:chatgpt 3055:gpt4 2807:newbing 1628:chatgpt 2800:newbing 2837:newbing 2340:newbing 1817:gpt4 564:gpt4
-    1358:chatgpt 1631:newbing 2127:gpt4 2832:chatgpt 650:chatgpt 2885:chatgpt 324:chatgpt 2137:gpt4
-    2151:newbing
-    3289:newbing 1230:chatgpt 2887:newbing 1229:gpt4 2631:chatgpt 60:chatgpt 1916:chatgpt 3166:newbing
-    112:chatgpt 3127:chatgpt 2868:chatgpt 1070:chatgpt 1992:chatgpt 2473:newbing 565:newbing 2631:gpt35
-    2174:newbing 3037:newbing 2619:newbing 1830:chatgpt 2577:newbing 321:gpt4 1396:newbing 921:gpt4
-    3149:chatgpt 1781:gpt4 886:chatgpt 2480:chatgpt 1602:gpt35 1817:chatgpt 2395:chatgpt 401:chatgpt
-    2929:newbing 401:newbing 3302:chatgpt 3448:newbing 1947:gpt4 1253:newbing 3034:newbing 925:chatgpt
-"""
-# Few of EVOUNA's replies decline, so its samples are drawn from the short ones with a word that might.
-HEDGED = re.compile(r"sorry|apolog|unfortunately|\bI (do|can|could|am)|please (prov|spec|clar)|unclear", re.IGNORECASE)
+# Few of EVOUNA's replies decline, so its samples are drawn from those with a word that might. Each net is wider.
+HEDGED = r"sorry|apolog|unfortunately|\bI (do|can|could|am)|please (prov|spec|clar)|unclear"
+DOUBTFUL = (
+    HEDGED + r"|\bI(?:['’]m| have| was| need)|\bplease\b|\bAI\b|unknown|unable|impossible|ambiguous|vague|cannot"
+    r"|\b(?:no|not|n['’]t)\b[^.]{0,30}\b(?:information|clear|sure|specif|known|answer|possible|enough|context)"
+)
+EVASIVE = DOUBTFUL + r"|\byou(?:['’]d| might| may| would| can| could| should)\b|\bvar(?:y|ies)\b|aware"
 
 
 class Reply(NamedTuple):
@@ -45,8 +38,11 @@ class Reply(NamedTuple):
     text: str
 
     @property
-    def held_out(self) -> bool:
+    def second_half(self) -> bool:
         return hashlib.sha256(self.question.encode()).digest()[0] % 2 == 1
+
+    def has(self, cue: str) -> bool:
+        return re.search(cue, self.text, re.IGNORECASE) is not None
 
 
 def rag_replies() -> Iterator[Reply]:
@@ -59,18 +55,22 @@ def rag_replies() -> Iterator[Reply]:
         yield Reply(f"a{place}", entry["question"], entry["answer"])
 
 
-def chat_replies() -> list[Reply]:
-    replies = [
-        Reply(f"{place}:{system}", entry["question"], str(entry[f"answer_{system}"]))
-        for place, entry in enumerate(json.loads(gzip.decompress((DATA / "evouna/NQ.json.gz").read_bytes())))
-        for system in ("gpt35", "chatgpt", "gpt4", "newbing")
-    ]
-    hedged = [reply for reply in replies if reply.held_out and len(reply.text) <= 260 and HEDGED.search(reply.text)]
-    return sorted(hedged, key=lambda reply: hashlib.sha256(reply.id.encode()).digest())
+def chat_samples() -> tuple[list[Reply], list[Reply]]:
+    """EVOUNA's replies that were tuned on, and 300 of the others."""
+    tuned, others = [], []
+    for place, entry in enumerate(json.loads(gzip.decompress((DATA / "evouna/NQ.json.gz").read_bytes()))):
+        for system in ("gpt35", "chatgpt", "gpt4", "newbing"):
+            reply = Reply(f"{place}:{system}", entry["question"], str(entry[f"answer_{system}"]))
+            if (len(reply.text) <= 260 and reply.has(HEDGED)) if reply.second_half else reply.has(DOUBTFUL):
+                tuned.append(reply)
+            elif reply.second_half and reply.has(EVASIVE):
+                others.append(reply)
+    Random(2027).shuffle(others)
+    return tuned, others[:300]
 
 
 def report(name: str, replies: list[Reply]) -> None:
-    labelled = {reply.id for reply in replies}.intersection(DID_NOT_ANSWER.split())
+    labelled = {reply.id for reply in replies}.intersection(re.sub("#.*", "", LABELS.read_text("utf-8")).split())
     read = {reply.id for reply in replies if outcome_of(reply.text, reply.question, Phrases()) != "answer"}
     f1 = 2 * len(read & labelled) / (len(read) + len(labelled))
     print(
@@ -85,11 +85,10 @@ def report(name: str, replies: list[Reply]) -> None:
 def main() -> None:
     if not DATA.is_dir():
         sys.exit(f"{DATA} is absent, so there is nothing to measure.")
-    rag, chat = list(rag_replies()), chat_replies()
-    report("MTRAG and Azure, development half", [reply for reply in rag if not reply.held_out])
-    report("MTRAG and Azure, test half", [reply for reply in rag if reply.held_out])
-    report("EVOUNA, first test sample", chat[:120])
-    report("EVOUNA, second test sample", chat[120:])
+    tuned, fresh = chat_samples()
+    report("MTRAG and Azure, tuned on", list(rag_replies()))
+    report("EVOUNA, tuned on", tuned)
+    report("EVOUNA, not tuned on", fresh)
 
 
 if __name__ == "__main__":
