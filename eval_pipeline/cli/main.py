@@ -1,6 +1,7 @@
 """The entry point. Each command is a module with `arguments(parser)` and `main(args)`, imported only when used."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ COMMANDS = {
     "seal": "lock a protected set",
     "run": "evaluate a version, and print its scorecard",
     "probe": "run the isolation probes alone",
+    "compare": "compare two results, question by question",
     "report": "write a stored result to a file",
     "reveal": "show protected questions and answers, on the record",
     "distinct": "record that two near copies are different questions",
@@ -24,6 +26,7 @@ COMMANDS = {
     "ui": "serve the Dagster UI and daemon on 127.0.0.1",
     "import": "turn promptfoo tests, SQuAD or BEIR data into a suite",
     "score": "score a file of answers, with no suite or database",
+    "calibrate": "measure a grader against your own people's verdicts",
     "leakage": "find the overlap of any two tables",
 }
 EXIT_CODES = "exit codes: 0 met, 1 not met, 2 bad input, 3 could not measure, 4 refused by custody"
@@ -57,6 +60,7 @@ def main(argv: Sequence[str]) -> int:
 
 def run() -> None:
     """The console script."""
+    gc.set_threshold(200_000)  # imports and results are many objects that all stay alive
     try:
         code = main(sys.argv[1:])
     except BrokenPipeError:
@@ -66,4 +70,5 @@ def run() -> None:
         # Python's own exit code for a crash is 1, which here would mean "not met".
         sys.excepthook(*sys.exc_info())
         code = CannotMeasure.exit_code
+    gc.freeze()  # spares the collection at exit
     sys.exit(code)

@@ -43,6 +43,8 @@ def dagster_home(workspace: Workspace) -> Path:
 def open_instance(workspace: Workspace) -> dg.DagsterInstance:
     with exclusive(workspace.db, "dagster tables"):  # the first to open it makes its tables
         instance = dg.DagsterInstance.from_config(str(dagster_home(workspace)))
+    # Despite its name, this only pools connections. Otherwise Dagster opens several for each event.
+    instance.optimize_for_webserver(statement_timeout=0, pool_recycle=600, max_overflow=20)
     _close_dead_runs(workspace, instance)
     return instance
 

@@ -37,3 +37,6 @@ def materialise(
         raise
     except dg.DagsterExecutionInterruptedError:
         raise KeyboardInterrupt from None
+    except Exception:
+        workspace.db.execute("SELECT 1")  # if Dagster failed for want of the database, this says so plainly
+        raise

@@ -101,6 +101,8 @@ def take_look(subject: Subject, set_name: str, *, finish: bool = False) -> tuple
                 overlapping = overlapping_ids(workspace, set_name)
                 look = found.look or _claim(subject, set_name, found.seal)
                 with exclusive(workspace.db, look.hash, busy):
+                    if workspace.ledger.read().result(look):  # by a launch that had another sealing of the set
+                        raise CannotMeasure(busy)
                     return _complete(subject, look, overlapping, finish), True
     _write_report(subject, found.result)
     return replay(subject, found.seal, found.result), False
