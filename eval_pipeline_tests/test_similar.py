@@ -30,6 +30,9 @@ QUESTION = "How long does a refund take if I paid by card?"
         f"{QUESTION[:-1]} Have a good weekend",
         f"Wotcha {QUESTION[:-1]} Fair winds, Ana",
         f"Got a second? {QUESTION}\n\nWith love\nAna",
+        f"{QUESTION}\n\nIf this is not for you, delete it.",
+        f"{QUESTION} Not urgent.",
+        f"{QUESTION[:-1]} Yours in haste, Dr. P. Lee",
         f"Ahoy, shipmates! {QUESTION} - Ana",
         "Dear team, if I paid by card, how long does a refnud take? Thanks, Bo",
     ],
@@ -43,6 +46,7 @@ def test_two_different_greetings_and_signatures_do_not_hide_a_copy():
     assert near_copies([f"Hi Sam, {QUESTION} Thanks, Ana"], [f"Good morning. {QUESTION}\n--\nBo Lind, Accounts"])
     assert near_copies([f"{QUESTION} - Ana"], [f"{QUESTION}\n\nBo Lind"])
     assert near_copies([f"Ahoy! {QUESTION}\nFair winds,\nAna"], [f"Sorry for the noise. {QUESTION} Over and out."])
+    assert near_copies([f"Ahoy! {QUESTION} Thanks, Ana"], [f"Shipmates: {QUESTION} Over and out."])
 
 
 @pytest.mark.parametrize(
@@ -70,6 +74,13 @@ def test_two_different_greetings_and_signatures_do_not_hide_a_copy():
         ("How do I turn {} the alerts?", "on", "off"),
         ("How long is the warranty on a {}?", "kayak", "tent"),
         ("I bought a {}. How long is the warranty on it?", "kayak", "tent"),
+        ("Hi, I bought a {}. How long is the warranty on it? Thanks", "kayak", "tent"),
+        ("{}: how long is the warranty on it?", "Kayak", "Tent"),
+        ("Hi, how long is the warranty on it? ({})", "QRT", "QRS"),
+        ("Hi, put this into French for me:\n{}", "Lovely boat", "Awful weather"),
+        ("Hi, when does the shop open? {}.", "Monday", "Sunday"),
+        ("Hi, when does the shop open? In {}.", "Leeds", "York"),
+        ("Please, {} my debit card", "activate", "cancel"),
         ("How long is the warranty on it? It is a {}.", "kayak", "tent"),
         ("Is this review friendly?\n\n{}", "Lovely boat", "Awful boat"),
         ("How do I activate my card{}?", "", " abroad"),

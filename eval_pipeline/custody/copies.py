@@ -104,7 +104,8 @@ class _Index:
             yield self._entries[last]
 
     def _fitting(self, size: int, cut: tuple[bool, bool]) -> int:
-        close = abs(self._sizes - size) <= [allowance(max(size, other)) for other in self._sizes.tolist()]
+        sizes = range(self._sizes.max(initial=0) + 1)
+        close = np.array([abs(other - size) <= allowance(max(size, other)) for other in sizes])[self._sizes]
         return self._bits(np.flatnonzero(close & ~(self._cuts & cut).any(axis=1)))
 
     def _holding(self, word: str) -> int:

@@ -32,8 +32,8 @@ _QUALIFIES = vocabulary(
     "after and as at before but by during except for from if in not on only or since to under unless until when with"
     " within without according besides"
 )
-_LIMITS = vocabulary("not only except unless without")
-_STARTS = vocabulary("i im ive my how what whats why when where which who can could is are do does did will")
+_ASKS = vocabulary("can could would is are do does did will")
+_STARTS = _ASKS | vocabulary("i im ive my how what whats why when where which who")
 _GREETING = re.compile(
     rf"(?:{'|'.join(sorted(_HELLO))}|good (?:morning|afternoon|evening|day))"
     r"(?: (?:there(?! is| are| was| were| has| seems)|again|team|support|all|everyone|folks|guys|sir|madam))*(?: |$)"
@@ -49,6 +49,7 @@ _REFERENCE = re.compile(r"\b(?:order|invoice|account|reference|code|model|error|
 _CONTACT = re.compile(
     r"\S+@\S+|(?:\+\d|\b0\d+ )[\d ()-]{6,}|\b(?:tel|phone|mob|mobile|ext)\b\W*[\d ()-]+", re.IGNORECASE
 )
+_DATE = re.compile(r"\Bday\b|\b(?:tomorrow|\w+uary|march|april|may|june|july|august|october|\w+ember)\b")
 _SETS_OFF_NAME = re.compile(r"[.!?].*(?:[-–—~]|\n\s*\n)", re.DOTALL)
 _LETTER_COMMA = re.compile(r",\s*\n")
 _DASHES = re.compile(r"\n--")
@@ -62,27 +63,48 @@ class Core(NamedTuple):
     codes: frozenset[str]
     """The words that must match to the letter."""
     cut: tuple[bool, bool]
-    """Whether more than a sure courtesy was taken from its start, and from its end.
+    """Whether what was taken from its start, and from its end, may be part of the question.
 
-    Two cores that were cut at the same end are not compared: "I bought a tent." and "I bought a kayak." are no
+    Two cores that were so cut at the same end are not compared: "I bought a tent." and "I bought a kayak." are no
     greetings, but only the two together show that. A core that lost half of its words counts as cut at both.
     """
 
 
 def cores(text: str) -> list[Core]:
-    """The text as it is; without what are surely courtesies; and without outer clauses that may be."""
+    """The text as it is; without what are surely courtesies; and without outer clauses that may be.
+
+    One sure courtesy makes the text a letter, and in a letter any outer fragment is taken for another.
+    """
     clauses, shouted = clauses_of(text), text.isupper()
+    if not clauses:
+        return []
     kept = _unsigned(_ungreeted(clauses)) or clauses
-    parts = [(clauses, (False, False))] if clauses else []
-    for part, cut in _cuts(kept):
-        said = [word for clause in part for word in clause.words]
-        if part != clauses and (part == kept or (len(said) >= 3 and not _COMMON.issuperset(said))):
-            minor = 2 * len(said) <= sum(len(clause.words) for clause in kept)
-            parts.append((part, (True, True) if minor else cut))
+    letter = kept != clauses
+    parts = {tuple(clauses): (False, False), tuple(kept): (False, False)}
+    for whole in (kept, clauses) if letter else (clauses,):
+        for before, part, after in _cuts(whole):
+            said = [word for clause in part for word in clause.words]
+            if len(said) < 3 or _COMMON.issuperset(said):
+                continue
+            doubtful = [
+                bool(ends) and not (letter and ":" not in part[-1].end and all(map(_fragment, ends)))
+                for ends in (before, after)
+            ]
+            minor = any(doubtful) and 2 * len(said) <= sum(len(clause.words) for clause in kept)
+            parts.setdefault(tuple(part), (minor or doubtful[0], minor or doubtful[1]))
+    codes = {clause.text: tuple(clause.codes(shouted=shouted)) for clause in clauses}
     return [
-        Core(tuple(c.words for c in part), frozenset(code for c in part for code in c.codes(shouted=shouted)), cut)
-        for part, cut in parts
+        Core(tuple(c.words for c in part), frozenset(code for c in part for code in codes[c.text]), cut)
+        for part, cut in parts.items()
     ]
+
+
+def _fragment(clause: Clause) -> bool:
+    """Whether a whole clause, with no code, date or condition, is as slight as a name, a title or a farewell."""
+    if not clause.text or any(clause.codes(shouted=False)) or _DATE.search(clause.line):
+        return False
+    said = clause.words
+    return said[0] not in _QUALIFIES and ((len(said) <= 5 and _SPEAKS.isdisjoint(said)) or _COMMON.issuperset(said))
 
 
 def _courtesy(clause: Clause) -> bool:
@@ -102,7 +124,7 @@ def _few_words(clause: Clause) -> bool:
 
 def _ungreeted(clauses: list[Clause]) -> list[Clause]:
     for place, clause in enumerate(clauses):
-        if _courtesy(clause) or (_LETTER_COMMA.match(clause.end) and _few_words(clause) and _aside(clause)):
+        if _courtesy(clause) or (_LETTER_COMMA.match(clause.end) and _few_words(clause) and _opens(clause)):
             continue
         if not (greeting := _GREETING.match(clause.line)):
             return clauses[place:]
@@ -145,44 +167,54 @@ def _numbered(clause: Clause) -> bool:
 
 
 def _aside(clause: Clause) -> bool:
-    """Whether a clause could be a greeting or signature: it gives no number, sets no condition, and asks little."""
+    """Whether a clause could be a greeting or signature: it gives no number, and asks little."""
     if "?" in clause.end and (len(clause.words) > 7 or sum(word not in _COMMON for word in clause.words) > 2):
         return False
-    condition = clause.words[0] in (_QUALIFIES if clause.end.strip() == "," else _LIMITS)
-    return not condition and not _numbered(clause)
+    return not _numbered(clause)
 
 
-def _cuts(clauses: list[Clause]) -> Iterator[tuple[list[Clause], tuple[bool, bool]]]:
-    """The clauses, less what could be a courtesy at either end."""
-    for start in _openings(clauses):
-        for part in _endings(start):
-            yield part, (start is not clauses, part is not start)
+def _opens(clause: Clause) -> bool:
+    """Whether a clause is an aside that sets no condition on the sentence which it starts."""
+    return _aside(clause) and not (clause.end.strip() == "," and clause.words[0] in _QUALIFIES)
 
 
-def _openings(clauses: list[Clause]) -> Iterator[list[Clause]]:
-    if not clauses:
-        return
-    yield clauses
-    for start, _ in enumerate(takewhile(_aside, clauses[:-1][:3]), 1):
-        yield clauses[start:]
-    first = clauses[0]
-    for size in range(1, min(3, len(first.words))):  # a greeting or a name, with no mark after it
-        run_on = first.greeted or (first.words[size] in _STARTS and first.words[0] not in _QUALIFIES)
-        if run_on and _few_words(first._replace(words=first.words[:size])):
-            yield [first._replace(words=first.words[size:]), *clauses[1:]]
+def _cuts(clauses: list[Clause]) -> Iterator[tuple[list[Clause], list[Clause], list[Clause]]]:
+    """Each way to read the clauses as a greeting, a question and a signature. Words cut off a clause have no text."""
+    for before, rest in _openings(clauses):
+        for part, after in _endings(rest):
+            yield before, part, after
 
 
-def _endings(clauses: list[Clause]) -> Iterator[list[Clause]]:
-    yield clauses
+def _halves(clause: Clause, size: int) -> tuple[Clause, Clause]:
+    return clause._replace(words=clause.words[:size]), clause._replace(words=clause.words[size:])
+
+
+def _openings(clauses: list[Clause]) -> Iterator[tuple[list[Clause], list[Clause]]]:
+    yield [], clauses
+    for start, _ in enumerate(takewhile(_opens, clauses[:-1][:4]), 1):
+        yield clauses[:start], clauses[start:]
+    first, chunks = clauses[0], clauses[0].text.split()
+    for size in range(1, min(4, len(first.words), len(chunks))):  # a greeting or a name, with no mark after it
+        head, rest = _halves(first, size)
+        capital = chunks[size].istitle() and "".join(chunks[:size]).islower()
+        starts = (capital or (size < 3 and rest.words[0] in _STARTS)) and head.words[0] not in _QUALIFIES
+        if (starts or (size < 3 and first.greeted)) and _few_words(head):
+            yield [head._replace(text="")], [rest, *clauses[1:]]
+
+
+def _endings(clauses: list[Clause]) -> Iterator[tuple[list[Clause], list[Clause]]]:
+    yield clauses, []
     count = len(clauses)
     for stop in range(max(1, count - 7), count + 1):
         last, rest = clauses[stop - 1], clauses[stop:]
         if rest and not _signature_like(rest, in_block="\n" in last.end):
             continue
         if rest and last.end.strip(" ") != ",":
-            yield clauses[:stop]
-        if "?" not in last.end and len(rest) <= 1:
-            yield from ([*clauses[: stop - 1], last._replace(words=last.words[:-size])] for size in _run_ons(last))
+            yield clauses[:stop], rest
+        for size in _run_ons(last):
+            if "?" not in last.end or last.words[-size] in _ASKS:
+                head, tail = _halves(last, -size)
+                yield [*clauses[: stop - 1], head], [tail._replace(text=""), *rest]
 
 
 def _signature_like(clauses: list[Clause], *, in_block: bool) -> bool:
