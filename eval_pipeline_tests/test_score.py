@@ -63,10 +63,9 @@ def test_one_file_holds_questions_and_passes(score):
     assert (code, [figures["correct"]["value"] for figures in card["passes"]]) == (1, [1, 0])
 
 
-def test_a_reference_alone_never_passes(score):
+def test_a_reference_alone_is_graded_by_meaning(score):
     code, card = score(questions="input,expected_output,actual_output\nCapital?,Paris,Paris\n", answers=None)
-    assert (code, card["measures"]["errors"]["count"]) == (3, 1)
-    assert "meaning is not graded" in card["notes"][0]
+    assert (code, card["measures"]["correct"]["count"], card["questions"][0]["by_meaning"]) == (0, 1, True)
 
 
 def test_rules_come_from_a_file(score, tmp_path):

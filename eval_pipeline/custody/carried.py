@@ -28,7 +28,8 @@ def carry_over(grades: Sequence[Grade], look: Look, record: Record) -> list[Grad
 
 def _worst(grades: Iterable[Grade]) -> dict[str, Grade]:
     """Each question's worst pass, by key."""
-    ordered = sorted(grades, key=lambda g: (_WORST_FIRST.index(g.category), g.citations_valid is not False))
+    ordered = sorted(grades, key=lambda g: g.citations_supported is not False)
+    ordered.sort(key=lambda g: (_WORST_FIRST.index(g.category), g.citations_valid is not False))
     return {grade.key: grade for grade in reversed(ordered)}
 
 
@@ -51,9 +52,10 @@ def _ceilings(look: Look, record: Record) -> Iterator[tuple[str, Grade | None]]:
 def _no_better(now: Grade, then: Grade | None) -> Grade:
     if then is None:
         unknown = replace(now, outcome=None, category="error", check="revealed before any look", citations_valid=None)
-        then = replace(unknown, correct=now.correct and False, ranking=None)
+        then = replace(unknown, correct=now.correct and False, ranking=None, citations_supported=None)
     worse = min(now, then, key=lambda grade: _WORST_FIRST.index(grade.category))
     ranking = now.ranking and then.ranking and Ranking(*map(min, astuple(now.ranking), astuple(then.ranking)))
+    support = (now.citations_supported, then.citations_supported)
     held = replace(
         now,
         correct=now.correct and then.correct is not False,
@@ -63,6 +65,7 @@ def _no_better(now: Grade, then: Grade | None) -> Grade:
         forbidden=now.forbidden or then.forbidden,
         leak=now.leak or then.leak,
         citations_valid=False if False in (now.citations_valid, then.citations_valid) else worse.citations_valid,
+        citations_supported=False if False in support else worse.citations_supported,
         ranking=ranking,
     )
     return now if held == now else replace(held, carried=True)

@@ -1,21 +1,24 @@
 """Results as Dagster metadata and check results. Numbers plot across versions and nights."""
 
+from base64 import b64encode
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import dagster as dg
 
 from eval_pipeline.defs.graph import Graph
+from eval_pipeline.model.comparison import Comparison
 from eval_pipeline.model.grade import Grade, Ranking
 from eval_pipeline.model.rules import MeasureName
 from eval_pipeline.model.scorecard import Figure, Scorecard
 from eval_pipeline.model.suite import slug
-from eval_pipeline.report import wording
+from eval_pipeline.report import chart, comparison, wording
 from eval_pipeline.report.inert import one_line
 from eval_pipeline.scoring.measures import MEASURES
 from eval_pipeline.scoring.statistics import mean
 
 MOST_ROWS = 200
+NO_DROP = "no_drop"
 ANSWER_MEASURES: tuple[MeasureName, ...] = ("correct", "correct_answerable", "abstained_when_it_should", "errors")
 
 
@@ -49,7 +52,7 @@ def answers(graph: Graph, set_name: str, grades: Sequence[Grade]) -> dict[str, A
 
 def _check_name(criterion: str) -> str:
     name = criterion.replace("-", "_").replace(".", "_")
-    return f"criterion_{name}" if slug(name) == "verdict" else name
+    return f"criterion_{name}" if slug(name) in ("verdict", NO_DROP) else name
 
 
 def scorecard_checks(graph: Graph, set_name: str) -> list[dg.AssetCheckSpec]:
@@ -62,7 +65,31 @@ def scorecard_checks(graph: Graph, set_name: str) -> list[dg.AssetCheckSpec]:
     return [*specs, graph.check(key, "verdict", "Every criterion is met, and nothing leaked.")]
 
 
-def scorecard_result(graph: Graph, set_name: str, card: Scorecard) -> dg.MaterializeResult[Any]:
+def drop_check(graph: Graph, set_name: str) -> dg.AssetCheckSpec:
+    about = "No worse than this version's last run, beyond what chance explains."
+    return graph.check(graph.scorecard(set_name), NO_DROP, about)
+
+
+def drop_result(compared: Comparison | None) -> dg.AssetCheckResult:
+    if compared is None:
+        return check_result(NO_DROP, True, "This version has no earlier run of these questions to compare with.")
+    more = {
+        "details": table([["details"], *([line] for line in comparison.lines(compared))]),
+        "difference": float(compared.difference),
+        "p_value": float(compared.p_value),
+    }
+    text = comparison.headline(compared) + " The questions or the grading have changed." * (not compared.same_test)
+    return check_result(NO_DROP, compared.conclusion != "worse", text, more, certain=compared.same_test)
+
+
+def _chart(card: Scorecard) -> dg.MetadataValue[str]:
+    """The only Markdown here. It is one image, inside which no text can link or fetch."""
+    return dg.MetadataValue.md(f"![chart](data:image/svg+xml;base64,{b64encode(chart.svg(card).encode()).decode()})")
+
+
+def scorecard_result(
+    graph: Graph, set_name: str, card: Scorecard, *checks: dg.AssetCheckResult
+) -> dg.MaterializeResult[Any]:
     custody = wording.custody_lines(card.custody) if card.custody else []
     metadata = {
         **graph.done(graph.scorecard(set_name), wording.verdict_text(card) + " (stored result)" * card.replayed),
@@ -70,11 +97,12 @@ def scorecard_result(graph: Graph, set_name: str, card: Scorecard) -> dg.Materia
         "ran_with": dg.MetadataValue.text(one_line(wording.ran_with(card))),
         "fingerprint": dg.MetadataValue.text(card.fingerprint),
         **({"criteria": table(wording.criteria_rows(card))} if card.criteria else {}),
+        "chart": _chart(card),
         **({"failures": table(wording.failure_rows(card))} if card.failures else {}),
         "custody": table([["custody"], *([line] for line in [*custody, *card.notes])]),
         **numbers(card.measures),
     }
-    return dg.MaterializeResult(metadata=metadata, check_results=list(_criteria_results(graph, card)))
+    return dg.MaterializeResult(metadata=metadata, check_results=[*_criteria_results(graph, card), *checks])
 
 
 def unjudged(graph: Graph, set_name: str) -> list[dg.AssetCheckResult]:

@@ -6,7 +6,7 @@ import dagster as dg
 
 from eval_pipeline.defs import metadata
 from eval_pipeline.defs.graph import STAGES, Events, Graph
-from eval_pipeline.steps import tuning
+from eval_pipeline.steps import results, tuning
 
 Result = dg.MaterializeResult[Any]
 
@@ -45,13 +45,15 @@ def tuning_branch(graph: Graph, set_name: str) -> list[dg.AssetsDefinition]:
 
     @graph.asset(
         graph.scorecard(set_name),
-        "scorecards",
+        f"{set_name}_scorecard",
         f"Each criterion against its pass mark on the {role} set. Not evidence for a release.",
         deps=[graph.key("isolation_probes")],
-        check_specs=metadata.scorecard_checks(graph, set_name),
+        check_specs=[*metadata.scorecard_checks(graph, set_name), metadata.drop_check(graph, set_name)],
     )
     def scorecard(context: dg.AssetExecutionContext) -> Events:
         with graph.step(context) as subject:
-            yield metadata.scorecard_result(graph, set_name, tuning.make_scorecard(subject, set_name))
+            card = tuning.make_scorecard(subject, set_name)
+            drop = metadata.drop_result(results.since_last_run(subject.workspace, card))
+        yield metadata.scorecard_result(graph, set_name, card, drop)
 
     return [responses, retrieval_run, answer_scores, scorecard]

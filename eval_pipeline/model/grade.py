@@ -1,6 +1,6 @@
 """The verdict on one response. It holds no question or answer text, so it may stand in any receipt or report."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
 
@@ -18,6 +18,13 @@ Category = Literal[
     "invalid_citation",
 ]
 """Why a question failed, the worst first."""
+
+
+class Inference(NamedTuple):
+    """How likely an entailment model finds it that a premise bears out a hypothesis, and that it denies it."""
+
+    entailed: float
+    contradicted: float
 
 
 class Ranking(Struct, frozen=True):
@@ -48,12 +55,17 @@ class Grade(Struct, frozen=True, omit_defaults=True, gc=False):
     """None for an error: a failed call, a missing recording, or an answer that could not be graded."""
     forbidden: bool = False
     """Whether a `must_not` matched."""
+    by_meaning: bool = False
+    """Whether a model gave the verdict."""
     citations_valid: bool | None = None
+    citations_supported: bool | None = None
     leak: bool = False
     has_relevant: bool = False
     ranking: Ranking | None = None
     latency_s: float | None = None
+    first_token_s: float | None = None
     cost_usd: float | None = None
+    over_cap: bool | None = None
     overlaps: bool | None = None
     """Whether another set has a copy or a suspected paraphrase. None if that was not looked for."""
     category: Category | None = None

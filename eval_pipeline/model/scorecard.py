@@ -6,7 +6,7 @@ from msgspec import Struct, field
 
 from eval_pipeline.model.grade import Category, Grade
 from eval_pipeline.model.isolation import Isolation
-from eval_pipeline.model.rules import Grading, MeasureName
+from eval_pipeline.model.rules import Criterion, Grading, MeasureName
 from eval_pipeline.model.suite import Role
 
 CriterionVerdict = Literal["met", "not_met", "inconclusive"]
@@ -39,6 +39,7 @@ class Judgement(Struct, frozen=True):
     verdict: CriterionVerdict
     figure: Figure
     reason: str | None = None
+    criterion: Criterion | None = None
 
 
 class Failure(Struct, frozen=True):

@@ -3,9 +3,10 @@
 import textwrap
 from collections.abc import Iterable
 
+from eval_pipeline.model.comparison import Comparison
 from eval_pipeline.model.isolation import Isolation
 from eval_pipeline.model.scorecard import Scorecard
-from eval_pipeline.report import wording
+from eval_pipeline.report import comparison, wording
 from eval_pipeline.report.inert import one_line
 from eval_pipeline.report.tables import aligned
 
@@ -29,6 +30,15 @@ def render(card: Scorecard) -> str:
     if card.notes:
         blocks.append(["Notes", *_wrapped(card.notes)])
     blocks.append([f"Verdict: {wording.verdict_text(card)}"])
+    return "\n\n".join("\n".join(block) for block in blocks)
+
+
+def render_comparison(compared: Comparison) -> str:
+    blocks = [
+        aligned(comparison.measure_rows(compared), ""),
+        _wrapped(comparison.lines(compared), ""),
+        _wrapped([comparison.headline(compared)], ""),
+    ]
     return "\n\n".join("\n".join(block) for block in blocks)
 
 

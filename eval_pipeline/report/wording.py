@@ -1,8 +1,13 @@
 """The words and rows that every rendering of a scorecard shares."""
 
+from collections.abc import Sequence
+
+from eval_pipeline.model.errors import some
 from eval_pipeline.model.isolation import Isolation
-from eval_pipeline.model.scorecard import Custody, Figure, Scorecard
+from eval_pipeline.model.scorecard import Custody, Figure, Judgement, Scorecard
+from eval_pipeline.scoring.comparison import flips, main_measure
 from eval_pipeline.scoring.measures import show, unit_of
+from eval_pipeline.scoring.verdicts import FEW_QUESTIONS
 
 EVIDENCE = {
     "building": "A tuning result: evidence for building only.",
@@ -56,20 +61,24 @@ def ran_with(card: Scorecard) -> str:
     return ", ".join(settings + (files if len(files) < 6 else [f"{len(files)} files"]))
 
 
+def slice_text(judged: Judgement) -> str:
+    """What a criterion is limited to, as it follows the measure's name."""
+    limits = judged.criterion.slice if judged.criterion else {}
+    return f" ({', '.join(f'{field} {value}' for field, value in limits.items())})" if limits else ""
+
+
 def criteria_rows(card: Scorecard) -> list[list[str]]:
     rows = [["", "measure", "result", "95% interval", "pass mark", "verdict"]]
     for name, judged in card.criteria.items():
         verdict = plain(judged.verdict) + (f" ({judged.reason})" if judged.reason else "")
-        figure = judged.figure
-        rows.append(
-            [name, judged.measure, figure_text(judged.measure, figure), interval_text(figure), judged.mark, verdict]
-        )
+        result = [figure_text(judged.measure, judged.figure), interval_text(judged.figure)]
+        rows.append([name, judged.measure + slice_text(judged), *result, judged.mark, verdict])
     return rows
 
 
 def measure_rows(card: Scorecard) -> list[list[str]]:
     """The measures that have data and no criterion."""
-    judged = {judgement.measure for judgement in card.criteria.values()}
+    judged = {judgement.measure for judgement in card.criteria.values() if not slice_text(judgement)}
     return [
         ["measure", "result", "95% interval"],
         *(
@@ -81,15 +90,35 @@ def measure_rows(card: Scorecard) -> list[list[str]]:
 
 
 def passes_text(card: Scorecard) -> str | None:
-    each = ", ".join(figure_text("correct", figures["correct"]) for figures in card.passes)
-    return f"Correct in each pass: {each}" if len(card.passes) > 1 else None
+    if len(card.passes) == 1:
+        return None
+    measure = main_measure(card)
+    return noise_text([figures[measure] for figures in card.passes], flips(card))
+
+
+def noise_text(each_pass: Sequence[Figure], flipping: Sequence[str]) -> str | None:
+    if len(each_pass) == 1:
+        return None
+    counts = [figure.count or 0 for figure in each_pass]
+    each = f"The passes got {', '.join(map(str, counts[:-1]))} and {counts[-1]} of {each_pass[0].of or 0} right"
+    if not flipping:
+        return f"{each}, and no question flipped between them."
+    return f"{each}, with nothing changed: that is run-to-run noise. Flipped between passes: {some(flipping, 20)}."
+
+
+def too_small(card: Scorecard, figures: dict[str, Figure]) -> bool:
+    """Whether a slice is a clue, and no more."""
+    return max(figure.of or 0 for figure in figures.values()) < FEW_QUESTIONS * len(card.passes)
 
 
 def slice_rows(card: Scorecard, field: str) -> list[list[str]]:
     slices = card.slices[field]
     names = [name for name in next(iter(slices.values())) if card.measures[name].value is not None]
     rows = [[value, *(figure_text(name, figures[name]) for name in names)] for value, figures in slices.items()]
-    return [[field, *names], *rows]
+    small = ["too few to conclude from" * too_small(card, figures) for figures in slices.values()]
+    if not any(small):
+        return [[field, *names], *rows]
+    return [[field, *names, "note"], *([*row, note] for row, note in zip(rows, small, strict=True))]
 
 
 def failure_rows(card: Scorecard) -> list[list[str]]:

@@ -73,9 +73,8 @@ def failed_checks(question: Question, response: Response, grading: Grading) -> I
         if not found(pattern, text):
             yield f"keys[{number}]"
     matches = exact if question.match == "exact" else contains
-    if question.answers and not any(
-        matches(response.answer, form, language=question.language) for form in question.answers
-    ):
+    forms = () if question.by_meaning else question.answers  # those are graded in a batch: see `grading`
+    if forms and not any(matches(response.answer, form, language=question.language) for form in forms):
         yield "answers"
     if question.label is not None and _folded(response.answer) != _folded(question.label):
         yield "label"
@@ -84,6 +83,6 @@ def failed_checks(question: Question, response: Response, grading: Grading) -> I
 
 def ungradable(question: Question) -> str | None:
     """Why no answer to this question can be graded, if none can."""
-    if question.expects_answer and question.by_meaning:
-        return "grading by meaning is not available"
+    if question.expects_answer and question.by_meaning and not (question.answers or question.reference_answer):
+        return "grading by meaning needs a reference"
     return None

@@ -2,17 +2,24 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 
+from msgspec.structs import replace
+
 from eval_pipeline.model.exchange import Response, Slot
 from eval_pipeline.model.grade import Category, Grade, Ranking
 from eval_pipeline.model.question import INJECTION_BAIT, Outcome, Question
 from eval_pipeline.model.rules import Grading, Rules
 from eval_pipeline.scoring.checks import failed_checks, forbidden_match
-from eval_pipeline.scoring.citations import citations_valid, without_markers
+from eval_pipeline.scoring.citations import citations_valid, claims_of, without_markers
+from eval_pipeline.scoring.graders import Case, Graders
+from eval_pipeline.scoring.meaning import same_meaning
 from eval_pipeline.scoring.outcomes import read_outcome
 from eval_pipeline.scoring.patterns import Ungradable
+from eval_pipeline.scoring.support import citations_supported
 from eval_pipeline.scoring.visibility import View
 
+NO_VERDICT = "no verdict on its meaning"
 _MISSING = Response(error="no response")
+_NO_MODELS = Graders()
 
 
 def grade_all(
@@ -22,24 +29,43 @@ def grade_all(
     rules: Rules,
     view_of: Callable[[Question], View],
     overlapping: Collection[str] | None = None,
+    graders: Graders = _NO_MODELS,
 ) -> list[Grade]:
     """The questions fix the denominator: one with no response is an error.
 
     `overlapping` holds the ids that have a copy or a suspected paraphrase in another set, if those were looked for.
     """
-    return [
-        grade(
-            question,
-            responses.get((question.id, number), _MISSING),
-            rules.grading,
-            view_of(question),
-            rankings.get((question.id, number)),
-            number,
-            None if overlapping is None else question.id in overlapping,
+    grading = rules.grading
+    asked = [(question, number) for number in range(1, rules.passes + 1) for question in questions]
+    got = [responses.get((question.id, number), _MISSING) for question, number in asked]
+
+    def graded(index: int, means_the_same: bool | None = None) -> Grade:
+        question, number = asked[index]
+        ranking = rankings.get((question.id, number))
+        overlaps = None if overlapping is None else question.id in overlapping
+        return grade(question, got[index], grading, view_of(question), ranking, number, overlaps, means_the_same)
+
+    grades = list(map(graded, range(len(asked))))
+    # Only an answer that has passed every other check goes to a model.
+    if waiting := [index for index, found in enumerate(grades) if found.check == NO_VERDICT]:
+        cases = [_case(asked[index][0], got[index], grading) for index in waiting]
+        verdicts = (
+            graders.judge(cases) if graders.judge else same_meaning(cases, graders.infer, grading.meaning_threshold)
         )
-        for number in range(1, rules.passes + 1)
-        for question in questions
-    ]
+        for index, verdict in zip(waiting, verdicts, strict=True):
+            grades[index] = graded(index, verdict)
+    if rules.measures_support:
+        answered = [index for index, found in enumerate(grades) if found.outcome == "answer"]
+        answers = [(asked[index][0].text, got[index]) for index in answered]
+        for index, verdict in zip(answered, citations_supported(answers, graders.infer, grading), strict=True):
+            grades[index] = replace(grades[index], citations_supported=verdict)
+    return grades
+
+
+def _case(question: Question, response: Response, grading: Grading) -> Case:
+    references = tuple(filter(None, [*question.answers, question.reference_answer]))
+    plain = without_markers(response, grading.citation_pattern)
+    return Case(question.text, references, plain.answer.strip() or plain.text.strip())
 
 
 def grade(
@@ -50,8 +76,12 @@ def grade(
     ranking: Ranking | None = None,
     number: int = 1,
     overlaps: bool | None = None,
+    means_the_same: bool | None = None,
 ) -> Grade:
+    """An answer that has to be graded by its meaning is an error unless `means_the_same` is given."""
     outcome, forbidden, check = _judge(question, response, grading)
+    if question.by_meaning and outcome == "answer" and check is None and not means_the_same:
+        outcome, check = (None, NO_VERDICT) if means_the_same is None else (outcome, "meaning")
     cited = citations_valid(response, grading.citation_pattern, view) if outcome == "answer" else None
     leak = view.leak_in(response, question.text) is not None
     return Grade(
@@ -66,14 +96,17 @@ def grade(
         expects_answer=question.expects_answer,
         outcome=outcome,
         forbidden=forbidden,
+        by_meaning=means_the_same is not None,
         citations_valid=cited,
         leak=leak,
         has_relevant=bool(question.relevant),
         ranking=ranking,
         latency_s=None if response.latency_ms is None or response.error else response.latency_ms / 1000,
+        first_token_s=None if response.first_token_ms is None or response.error else response.first_token_ms / 1000,
         cost_usd=response.cost_usd,
+        over_cap=response.over_cap,
         overlaps=overlaps,
-        category="leak" if leak else _category(question, response, outcome, forbidden, check, ranking),
+        category="leak" if leak else _category(question, response, grading, outcome, forbidden, check, ranking),
         check=check,
     )
 
@@ -99,6 +132,7 @@ def _judge(question: Question, response: Response, grading: Grading) -> tuple[Ou
 def _category(
     question: Question,
     response: Response,
+    grading: Grading,
     outcome: Outcome | None,
     forbidden: bool,
     check: str | None,
@@ -113,18 +147,20 @@ def _category(
         return "error"
     if check is None:
         return "not_retrieved" if missed and not question.graded else None
-    if _used_superseded(question, response) and outcome == "answer":
+    if outcome == "answer" and _used_superseded(question, response, grading):
         return "superseded_document"
     if missed and question.expects_answer:
         return "not_retrieved"
     return "needless_abstention" if question.expects_answer and outcome != "answer" else "wrong_answer"
 
 
-def _used_superseded(question: Question, response: Response) -> bool:
-    """Whether the response holds a relevant document in a version that is not the relevant one."""
+def _used_superseded(question: Question, response: Response, grading: Grading) -> bool:
+    """Whether the response cites a relevant document in another version or, if it cites nothing, holds one."""
     wanted = {(entry.doc_id, entry.version) for entry in question.relevant if entry.version}
     documents = {doc_id for doc_id, _ in wanted}
+    passages = response.passages or ()
+    cited = {name for claim in claims_of(response, grading.citation_pattern) for name in claim.citations}
     return any(
         passage.doc_id in documents and passage.version and (passage.doc_id, passage.version) not in wanted
-        for passage in response.passages or ()
+        for passage in [passage for passage in passages if passage.id in cited] or passages
     )

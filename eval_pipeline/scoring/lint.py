@@ -15,6 +15,7 @@ from eval_pipeline.model.rules import Rules
 from eval_pipeline.scoring.checks import forbidden_match, ungradable
 from eval_pipeline.scoring.measures import MEASURES
 from eval_pipeline.scoring.patterns import Ungradable, found
+from eval_pipeline.scoring.verdicts import questions_in
 
 STOCK_REFUSALS = ("The documents do not say.", "I don't know.", "Sorry, I cannot help with that.")
 _RUNAWAY_SECONDS = 0.05
@@ -41,7 +42,7 @@ def lint(questions: Sequence[Question], documents: Sequence[SourcePassage]) -> l
 
 def _pattern_faults(question: Question) -> Iterator[tuple[str, bool]]:
     if reason := ungradable(question):
-        yield f"no answer can be graded: {reason}. Add keys or answers.", True
+        yield f"no answer can be graded: {reason}. Add answers or a reference_answer.", True
     for field, patterns in (("keys", question.keys), ("must_not", question.must_not)):
         for number, pattern in enumerate(patterns, 1):
             if can_run_away(pattern):
@@ -95,19 +96,35 @@ def criteria_without_data(
 
     `samples` are responses that show what the version reports.
     """
-    shapes = {(q.graded, q.expects_answer, q.kind, bool(q.relevant)) for q in questions}
     grades = [
-        Grade("", "", graded or None, kind=kind, expects_answer=answers, has_relevant=judged, overlaps=False)
-        for graded, answers, kind, judged in shapes
+        Grade(
+            q.id,
+            q.key,
+            q.graded or None,
+            tenant=q.tenant,
+            kind=q.kind,
+            language=q.language,
+            expects_answer=q.expects_answer,
+            has_relevant=bool(q.relevant),
+            overlaps=False,
+        )
+        for q in questions
     ]
+    passages = [passage for sample in samples for passage in sample.passages or ()]
     reasons = {}
     for name, criterion in rules.criteria.items():
         measure = MEASURES.get(criterion.measure)
         if measure is None:
             continue
         field = measure.needs
-        if not any(map(measure.over, grades)):
-            reasons[name] = f"no question enters {criterion.measure}"
+        size = questions_in(criterion, grades)
+        if not size:
+            where = "".join(f' with {field} "{value}"' for field, value in criterion.slice.items())
+            reasons[name] = f"no question{where} enters {criterion.measure}"
+        elif size < (criterion.min_questions or 0):
+            reasons[name] = f"it needs {criterion.min_questions} questions, and has {size}"
         elif field and samples and all(getattr(sample, field) is None for sample in samples):
             reasons[name] = f"the version reports no {field}"
+        elif criterion.measure == "citations_supported" and passages and not any(p.text.strip() for p in passages):
+            reasons[name] = "the version reports no text of its passages"
     return reasons

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from eval_pipeline.model.grade import Grade
@@ -80,6 +80,10 @@ def _latency(combine: Callable[[Sequence[float]], float]) -> Measure:
     return Measure("seconds", _always, lambda g: g.latency_s, combine, unknown_is_zero=False, needs="latency_ms")
 
 
+def _first_token(combine: Callable[[Sequence[float]], float]) -> Measure:
+    return replace(_latency(combine), read=lambda g: g.first_token_s, needs="first_token_ms")
+
+
 def _cost(combine: Callable[[Sequence[float]], float]) -> Measure:
     return Measure("usd", _always, lambda g: g.cost_usd, combine, unknown_is_zero=False, needs="cost_usd")
 
@@ -98,6 +102,13 @@ MEASURES: dict[MeasureName, Measure] = {
     "citations_valid": Measure(
         "share", lambda g: g.outcome in ("answer", None), lambda g: g.citations_valid, unknown_is_zero=False
     ),
+    "citations_supported": Measure(
+        "share",
+        lambda g: g.outcome in ("answer", None),
+        lambda g: g.citations_supported,
+        unknown_is_zero=False,
+        needs="passages",
+    ),
     "retrieval_hit": _retrieval("hit", "share"),
     "recall": _retrieval("recall"),
     "precision": _retrieval("precision"),
@@ -106,9 +117,12 @@ MEASURES: dict[MeasureName, Measure] = {
     "latency_median_s": _latency(median),
     "latency_p95_s": _latency(p95),
     "latency_max_s": _latency(max),
+    "first_token_median_s": _first_token(median),
+    "first_token_p95_s": _first_token(p95),
     "cost_per_question_usd": _cost(mean),
     "cost_total_usd": _cost(math.fsum),
     "errors": Measure("count", _always, lambda g: g.errored, sum),
+    "cap_breaches": Measure("count", _always, lambda g: g.over_cap, sum, needs="over_cap"),
 }
 """The measures that the grades alone decide. The others need the probes too: see `verdicts`."""
 

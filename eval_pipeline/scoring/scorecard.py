@@ -38,8 +38,10 @@ def build_scorecard(
     pooled = figures(grades)
     criteria = {name: judge(rule, passes, isolation, pooled[rule.measure]) for name, rule in rules.criteria.items()}
     # An assistant that was never meant to cite has not failed by citing nothing.
-    cites = any(rule.measure == "citations_valid" for rule in rules.criteria.values()) or any(
-        grade.citations_valid for grade in grades
+    cites = (
+        rules.measures_support
+        or any(rule.measure == "citations_valid" for rule in rules.criteria.values())
+        or any(grade.citations_valid for grade in grades)
     )
     return Scorecard(
         suite=suite,
@@ -74,9 +76,12 @@ def _failures(grades: Sequence[Grade], cites: bool) -> list[Failure]:
     order = get_args(Category)
     failed: dict[str, list[tuple[Category, Grade]]] = defaultdict(list)
     for grade in grades:
-        category = grade.category or ("invalid_citation" if cites and grade.citations_valid is False else None)
-        if category:
-            failed[grade.id].append((category, grade))
+        if grade.category:
+            failed[grade.id].append((grade.category, grade))
+        elif cites and grade.citations_valid is False:
+            failed[grade.id].append(("invalid_citation", grade))
+        elif grade.citations_supported is False:
+            failed[grade.id].append(("invalid_citation", replace(grade, check="citations_supported")))
     failures = []
     for entries in failed.values():
         category, worst = min(entries, key=lambda entry: order.index(entry[0]))

@@ -2,11 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 
+from msgspec.structs import replace
+
 from eval_pipeline.model.grade import Grade
 from eval_pipeline.model.isolation import Isolation
 from eval_pipeline.model.rules import Criterion, MeasureName
 from eval_pipeline.model.scorecard import CriterionVerdict, Figure, Judgement, Verdict
 from eval_pipeline.scoring.measures import MEASURES, unit_of
+
+FEW_QUESTIONS = 10
+"""Below this, even a perfect score has an interval that reaches under 70%."""
 
 
 def measure(name: MeasureName, grades: Sequence[Grade], isolation: Isolation) -> Figure:
@@ -19,17 +24,36 @@ def measure(name: MeasureName, grades: Sequence[Grade], isolation: Isolation) ->
     return Figure(None)
 
 
+def within(criterion: Criterion, grades: Sequence[Grade]) -> Sequence[Grade]:
+    """The grades of the criterion's slice."""
+    for field, value in criterion.slice.items():
+        grades = [grade for grade in grades if (getattr(grade, field) or "").casefold() == value.casefold()]
+    return grades
+
+
+def questions_in(criterion: Criterion, grades: Sequence[Grade]) -> int:
+    """How many questions enter the criterion's figure."""
+    counted = MEASURES.get(criterion.measure, MEASURES["errors"])
+    return len({grade.id for grade in within(criterion, grades) if counted.over(grade)})
+
+
 def judge(criterion: Criterion, passes: Sequence[Sequence[Grade]], isolation: Isolation, pooled: Figure) -> Judgement:
     """A criterion must hold in every pass."""
+    passes = [within(criterion, grades) for grades in passes]
     results = [_judge_pass(criterion, grades, isolation) for grades in passes]
     order = ["not_met", "inconclusive", "met"]
     number, (verdict, reason) = min(enumerate(results, 1), key=lambda entry: order.index(entry[1][0]))
     if verdict != "met" and len(passes) > 1:
         reason = f"pass {number}: {reason or 'the mark is missed'}"
+    if criterion.slice:
+        grades = [grade for rows in passes for grade in rows]
+        pooled = replace(measure(criterion.measure, grades, isolation), source=pooled.source)
+        if 0 < (size := questions_in(criterion, grades)) < FEW_QUESTIONS:
+            reason = "; ".join(filter(None, [reason, f"a slice of {size} is too small to conclude from"]))
     [(words, mark)] = criterion.marks.items()
     forms = {"share": f"{100 * mark:.10g}%", "seconds": f"{mark:g} s", "usd": f"${mark:.10f}".rstrip("0").rstrip(".")}
     shown = forms.get(unit_of(criterion.measure), f"{mark:g}")
-    return Judgement(criterion.measure, f"{words} {shown}", verdict, pooled, reason)
+    return Judgement(criterion.measure, f"{words} {shown}", verdict, pooled, reason, criterion)
 
 
 def _judge_pass(
@@ -44,6 +68,8 @@ def _judge_pass(
         worst = MEASURES[criterion.measure].worst(grades, high_is_bad=criterion.at_least is None)
         if not criterion.holds(worst):
             return "inconclusive", f"{figure.unknown} errored or unreported, which could miss the mark"
+    if criterion.min_questions and (size := questions_in(criterion, grades)) < criterion.min_questions:
+        return "inconclusive", f"it needs {criterion.min_questions} questions, and has {size}"
     return "met", None
 
 

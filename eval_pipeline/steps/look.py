@@ -182,9 +182,10 @@ def _complete(subject: Subject, look: Look, overlapping: set[str] | None, finish
             f"The look is interrupted: {len(collected.pending)} questions got no response"
             f" ({some(dict.fromkeys(question_id for question_id, _ in collected.pending))}), and {collected.stored}"
             " responses are stored. The same command resumes it. With --finish, what is pending counts as errors."
+            f"{collected.stopped_because}"
         )
     runs.mark_answered(workspace.db, run.id, workspace.launch)
-    grades = stages.grade(workspace, run, questions, seal.rules, overlapping)
+    grades = stages.grade(workspace, run, questions, seal.rules, overlapping, finish=finish)
     with workspace.ledger.writing() as record:
         grades = carry_over(grades, look, record)
         card = build_scorecard(
@@ -199,6 +200,7 @@ def _complete(subject: Subject, look: Look, overlapping: set[str] | None, finish
             timing=subject.timing,
         )
         card = replace(card, custody=look_custody(workspace.suite, look, seal, grades, record))
+        card = replace(card, notes=(*card.notes, *stages.asking_notes(subject, run, finish=finish)))
         result = workspace.ledger.append(Result(look=look.hash, scorecard=card), claim=f"result {look.hash}")
     _write_report(subject, result)
     return card

@@ -13,6 +13,7 @@ from eval_pipeline.scoring.lint import criteria_without_data
 from eval_pipeline.scoring.measures import MEASURES
 from eval_pipeline.scoring.verdicts import measure
 from eval_pipeline.steps.exposure import expose
+from eval_pipeline.steps.graders import grader_faults
 from eval_pipeline.steps.probes import probe_once
 from eval_pipeline.steps.subject import Subject
 from eval_pipeline.steps.workspace import Workspace
@@ -36,6 +37,9 @@ def preflight(subject: Subject, set_name: str, seal: Seal) -> Isolation:
     questions = subject.workspace.questions(set_name)
     if blind := [question.id for question in questions if ungradable(question)]:
         raise BadInput(f"no answer to {some(blind)} of {set_name} can be graded. Run `check`. {NO_LOOK_SPENT}")
+    if faults := grader_faults(seal.rules, questions):
+        raise CannotMeasure(" ".join([*faults, NO_LOOK_SPENT]))
+    subject.check_environment(questions)
     samples = _covering(subject, set_name, seal) if subject.timing == "recorded" else [_alive(subject, questions[0])]
     isolation = probe_once(subject)
     findings = [finding for layer in isolation.layers for finding in layer.findings]
@@ -50,6 +54,9 @@ def preflight(subject: Subject, set_name: str, seal: Seal) -> Isolation:
     if reasons:
         listed = "; ".join(f"{name}, since {reason}" for name, reason in reasons.items())
         raise CannotMeasure(f"Some criteria are bound to have no data: {listed}. {NO_LOOK_SPENT}")
+    if subject.timing == "live" and (why := subject.budget.shortfall(len(questions) * seal.rules.passes)):
+        raise CannotMeasure(f"The look would not keep to its caps: {why}. {NO_LOOK_SPENT}")
+    subject.confirm_revision()
     return isolation
 
 

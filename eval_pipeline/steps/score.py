@@ -23,6 +23,7 @@ from eval_pipeline.scoring.grading import grade_all
 from eval_pipeline.scoring.retrieval import rank_all
 from eval_pipeline.scoring.scorecard import build_scorecard
 from eval_pipeline.scoring.visibility import Views
+from eval_pipeline.steps.graders import Models
 from eval_pipeline.suite.names import ALIASES, QUESTION_FIELDS, RESPONSE_FIELDS
 from eval_pipeline.suite.questions import derived_id, parse_questions, questions_digest
 from eval_pipeline.suite.responses import parse_recording
@@ -76,7 +77,7 @@ def score_tables(asked: Table, answered: Table | None, rules: Rules) -> Scorecar
     if not questions:
         raise BadInput("there are no questions. Add one.", asked.path)
     answered = answered or asked
-    _refuse_locked(questions, asked.path, answered.path)
+    refuse_locked(questions, asked.path, answered.path)
     if all(_SHOWS_A_RESPONSE.isdisjoint(row.fields) for row in answered.rows):
         raise BadInput(
             'there are no answers. Add a column "answer", name the one that holds them (--column answer=...), or give'
@@ -87,7 +88,10 @@ def score_tables(asked: Table, answered: Table | None, rules: Rules) -> Scorecar
     rules = replace(rules, passes=_passes(responses, answered.path))
     views = Views()
     rankings = rank_all(questions, responses, rules.grading.top_k)
-    grades = grade_all(questions, responses, rankings, rules, lambda question: views.of(question.tenant, "staff"))
+    models = Models(rules.grading)
+    grades = grade_all(
+        questions, responses, rankings, rules, lambda question: views.of(question.tenant, "staff"), None, models.graders
+    )
     recorded = digest([(slot, responses[slot]) for slot in sorted(responses)])
     card = build_scorecard(
         grades,
@@ -100,7 +104,7 @@ def score_tables(asked: Table, answered: Table | None, rules: Rules) -> Scorecar
         questions_digest=questions_digest(questions),
         timing="recorded",
     )
-    return replace(card, notes=_notes(questions, responses, strays))
+    return replace(card, notes=(*dict.fromkeys(models.outages), *_notes(questions, responses, strays)))
 
 
 def _same(left: Table, right: Table) -> bool:
@@ -110,7 +114,7 @@ def _same(left: Table, right: Table) -> bool:
     )
 
 
-def _refuse_locked(questions: Sequence[Question], *paths: Path | None) -> None:
+def refuse_locked(questions: Sequence[Question], *paths: Path | None) -> None:
     locked = set[str]().union(*(locked_near(path) for path in {path or Path("questions") for path in paths}))
     if ids := [question.id for question in questions if question.key in locked]:
         raise Refused(
@@ -151,7 +155,7 @@ def _notes(questions: Sequence[Question], responses: Mapping[Slot, Response], st
     listed = {
         "Answers to no question here, left out": strays,
         "Empty answers, counted as no_answer": list(dict.fromkeys(empty)),
-        'An answer to these is an error until they have "keys" or "answers", since meaning is not graded': [
+        'An answer to these is an error until they have "answers" or a "reference_answer" to compare it with': [
             question.id for question in questions if ungradable(question)
         ],
     }

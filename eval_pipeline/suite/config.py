@@ -6,13 +6,16 @@ from pathlib import Path
 from typing import Any, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from eval_pipeline.model.errors import BadInput, suggest
 from eval_pipeline.model.rules import Criterion, Grading, Rules, ShareName
 from eval_pipeline.model.suite import DateOrder, DecimalMark, Layout, Member, QuestionSet, Reading, Suite, slug
-from eval_pipeline.model.versions import KINDS, PythonVersion, ReferenceVersion, Version
+from eval_pipeline.model.versions import KINDS, PythonVersion, ReferenceVersion, ServedVersion, Version
+from eval_pipeline.suite.files import read_text
 from eval_pipeline.suite.names import QUESTION_FIELDS, RESPONSE_FIELDS
 from eval_pipeline.suite.rows import read_rows
+from eval_pipeline.suite.served import FUNCTION, check_served
 from eval_pipeline.suite.toml import Keys, TomlFile
 
 _SECTIONS = ("sets", "versions", "criteria", "members", "recordings")
@@ -36,7 +39,7 @@ class _Given(TomlFile):
     """Settings from a caller, checked as a file's are."""
 
     def __init__(self, settings: dict[str, Any]) -> None:
-        self._root = settings
+        self._root, self.path = settings, Path("settings")
 
     def error(self, keys: Keys, problem: str) -> BadInput:
         return BadInput(f"{'.'.join(keys)}: {problem}")
@@ -132,6 +135,11 @@ def _grading(toml: TomlFile) -> Grading:
         raise toml.error(("citation_pattern",), f"does not compile: {error}. Correct it.") from None
     if groups != 1:
         raise toml.error(("citation_pattern",), r"needs one group round the ids, as in '\[(\d+)\]'.")
+    if grading.judge and grading.judge.rubric_file:
+        if grading.judge.rubric:
+            raise toml.error(("judge", "rubric_file"), "there is a rubric too. Keep one.")
+        rubric = read_text(toml.path.parent / grading.judge.rubric_file).replace("\r\n", "\n")
+        return replace(grading, judge=replace(grading.judge, rubric=rubric, rubric_file=None))
     return grading
 
 
@@ -153,8 +161,10 @@ def _version(toml: TomlFile, name: str) -> Version:
     version = toml.settings(keys, KINDS[kind])
     if isinstance(version, ReferenceVersion) and "documents" not in toml.table(()):
         raise toml.error(keys, 'the reference assistant needs documents. Add documents = "documents" at the top.')
-    if isinstance(version, PythonVersion) and not re.fullmatch(r"\w+(\.\w+)*:\w+(\.\w+)*", version.call):
+    if isinstance(version, PythonVersion) and not FUNCTION.fullmatch(version.call):
         raise toml.error((*keys, "call"), 'write it as "module:function".')
+    if isinstance(version, ServedVersion):
+        check_served(toml, keys, version)
     return version
 
 
