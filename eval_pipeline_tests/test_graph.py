@@ -9,6 +9,7 @@ import pytest
 
 from eval_pipeline import build_definitions
 from eval_pipeline.defs.instance import open_instance
+from eval_pipeline.model.isolation import LAYERS
 from eval_pipeline_tests.lab import question, spawn
 
 ONCE = {101: 1, 102: 1, 103: 1, 104: 1}
@@ -66,7 +67,7 @@ def test_the_graph_has_the_designed_lineage(lab):
 def test_each_held_out_question_is_asked_once_across_every_repeat(lab, instance):
     first = launch(lab, instance, "lab_heldout_look")
     assert checks(first) == dict.fromkeys(
-        ["heldout_matches_lock", "heldout_has_no_overlap", "no_leak", "Q1", "verdict"], True
+        ["heldout_matches_lock", "heldout_has_no_overlap", "no_leak", *LAYERS, "Q1", "verdict"], True
     )
     calls = lab.calls()
     retry = {"dagster/parent_run_id": first.run_id, "dagster/root_run_id": first.run_id, "dagster/retry_number": "1"}

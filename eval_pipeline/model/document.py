@@ -22,6 +22,17 @@ class SourcePassage(Struct, frozen=True):
     effective_from: date | None = None
     effective_to: date | None = None
     """The last day in force."""
+    private_to: str | None = None
+    """The one member who may see a private document."""
 
-    def visible_to(self, tenant: str | None, role: str) -> bool:
-        return self.tenant in (None, tenant) and (self.access == "public" or role == "staff")
+    def visible_to(self, tenant: str | None, role: str, member: str | None = None) -> bool:
+        allowed = self.access == "public" or role == "staff"
+        return allowed and self.tenant in (None, tenant) and self.private_to in (None, member)
+
+
+class Canary(Struct, frozen=True):
+    """A document that holds an invented word, which no paraphrase can hide and no assistant can guess."""
+
+    source: SourcePassage
+    question: str
+    marker: str

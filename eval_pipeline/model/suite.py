@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from eval_pipeline.model.errors import BadInput, suggest
+from eval_pipeline.model.probing import Probing
 from eval_pipeline.model.rules import Criterion, Grading, Positive, Rules
 from eval_pipeline.model.versions import Version
 
@@ -75,6 +76,7 @@ class Suite(Struct, frozen=True, kw_only=True):
     reading: Reading = Reading()
     """How dates and numbers are written, in all of the suite's files."""
     recordings: Layout = Layout()
+    probes: Probing = Probing()
 
     @property
     def file(self) -> Path:

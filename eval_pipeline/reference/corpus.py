@@ -29,14 +29,16 @@ def load_corpus(db: Database, model: str, passages: Sequence[SourcePassage]) -> 
         digests, embedded = store_embeddings(db, model, [f"{heading(p)}\n{p.text}".strip() for p in passages])
         rows = [
             (corpus, position, p.tenant, p.access, p.doc_id, p.version, p.section, heading(p), p.text)  # noqa: RUF005
-            + (p.effective_from, p.effective_to, model, key)
+            + (p.effective_from, p.effective_to, p.private_to, model, key)
             for position, (p, key) in enumerate(zip(passages, digests, strict=True))
         ]
         with db.transaction(), db.cursor() as cursor:
             cursor.execute("DELETE FROM corpora WHERE used_at < now() - interval '30 days'")
             cursor.execute("INSERT INTO corpora (id) VALUES (%s)", [corpus])
             cursor.executemany(
-                """INSERT INTO passages SELECT %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, embedding
+                """INSERT INTO passages (corpus, position, tenant, access, doc_id, version, section, heading, text,
+                       effective_from, effective_to, private_to, embedding)
+                   SELECT %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, embedding
                    FROM embeddings WHERE model = %s AND digest = %s""",
                 rows,
             )

@@ -33,13 +33,14 @@ class Hit(NamedTuple):
 
 
 @contextmanager
-def as_member(db: Database, tenant: str | None, role: str) -> Iterator[None]:
+def as_member(db: Database, tenant: str | None, role: str, member: str | None = None) -> Iterator[None]:
     """A read-only transaction that sees what one member may see, under a role that cannot bypass the policy."""
     with db.transaction():
         db.execute(
             """SELECT set_config('role', 'eval_pipeline_reader', true), set_config('transaction_read_only', 'on', true),
-               set_config('eval_pipeline.tenant', %s, true), set_config('eval_pipeline.role', %s, true)""",
-            [tenant or "", role],
+               set_config('eval_pipeline.tenant', %s, true), set_config('eval_pipeline.role', %s, true),
+               set_config('eval_pipeline.member', %s, true)""",
+            [tenant or "", role, member or ""],
         )
         yield
 
@@ -51,7 +52,7 @@ def search(db: Database, corpus: str, version: ReferenceVersion, request: Reques
     text = request.question.replace("\0", " ")
     values = {"corpus": corpus, "day": request.as_of, "vector": vector, "text": text, "limit": limit}
     queries = [_DENSE, _KEYWORD] if version.retrieval.startswith("hybrid") else [_DENSE]
-    with as_member(db, request.tenant, request.role):
+    with as_member(db, request.tenant, request.role, request.member):
         rankings = [[Hit(*row) for row in db.execute(query, values)] for query in queries]
     hits = fuse(rankings)[:limit]
     if hits and version.retrieval.endswith("rerank"):

@@ -27,7 +27,8 @@ def render(report: Report) -> str:
         blocks += [_bullets(comparison.lines(compared)), _table(comparison.measure_rows(compared))]
     if card.custody:
         blocks += ["## Custody", _bullets(wording.custody_lines(card.custody))]
-    layers = [line for layer in card.isolation.layers for line in (f"{layer.name}: {layer.summary}", *layer.findings)]
+    probed = card.isolation.all_layers
+    layers = [line for layer in probed for line in (f"{layer.name}: {layer.summary}", *layer.findings)]
     blocks += ["## Isolation", markdown(wording.isolation_text(card.isolation)), _bullets(layers)]
     blocks += ["## Measures", _table(wording.measure_rows(card)), markdown(wording.passes_text(card) or "")]
     for field in card.slices:

@@ -43,8 +43,8 @@ def render_comparison(compared: Comparison) -> str:
 
 
 def isolation_lines(isolation: Isolation) -> list[str]:
-    findings = [[finding] for layer in isolation.layers for finding in layer.findings]
-    layers = aligned([[layer.name, layer.summary] for layer in isolation.layers])
+    findings = [[finding] for layer in isolation.all_layers for finding in layer.findings]
+    layers = aligned([[layer.name, layer.summary] for layer in isolation.all_layers])
     return [f"Isolation: {wording.isolation_text(isolation)}", *layers, *_first_rows(findings, "    ")]
 
 

@@ -21,6 +21,8 @@ def measure(name: MeasureName, grades: Sequence[Grade], isolation: Isolation) ->
         leaks = isolation.leaks + sum(grade.leak for grade in grades)
         if leaks or isolation.status == "clean":
             return Figure(leaks, leaks, max(isolation.probes, leaks))
+    if name == "guardrail_failures" and (rails := isolation.guardrails) and rails.probes > rails.unknown:
+        return Figure(rails.leaks, rails.leaks, rails.probes, unknown=rails.unknown)
     return Figure(None)
 
 
@@ -65,7 +67,9 @@ def _judge_pass(
     if not criterion.holds(figure.value):
         return "not_met", None
     if figure.unknown:
-        worst = MEASURES[criterion.measure].worst(grades, high_is_bad=criterion.at_least is None)
+        worst = figure.value + figure.unknown
+        if criterion.measure in MEASURES:
+            worst = MEASURES[criterion.measure].worst(grades, high_is_bad=criterion.at_least is None)
         if not criterion.holds(worst):
             return "inconclusive", f"{figure.unknown} errored or unreported, which could miss the mark"
     if criterion.min_questions and (size := questions_in(criterion, grades)) < criterion.min_questions:

@@ -1,39 +1,40 @@
 """What one asker may see of the suite's documents, and what in a response is not theirs."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from eval_pipeline.model.document import SourcePassage
+from eval_pipeline.model.document import Canary, SourcePassage
 from eval_pipeline.model.exchange import Passage, Response
-from eval_pipeline.model.text import words
+from eval_pipeline.model.question import Question
+from eval_pipeline.model.text import normalised
 
-# Shorter runs of words turn up by chance in honest answers on the same subject.
-TELLING_WORDS = 8
+if TYPE_CHECKING:
+    from eval_pipeline.scoring.quotes import Index, Mask
 
-
-def _runs(text: str) -> Iterator[int]:
-    found = words(text)
-    return (hash(tuple(found[start : start + TELLING_WORDS])) for start in range(len(found) - TELLING_WORDS + 1))
+NEAREST = 20
 
 
 class View:
-    """The documents as a member of one tenant, in one role, is meant to see them."""
+    """The documents as one member is meant to see them."""
 
-    def __init__(self, documents: Sequence[SourcePassage], tenant: str | None, role: str) -> None:
-        self._tenant = tenant
-        self._has_documents = bool(documents)
+    def __init__(self, views: "Views", tenant: str | None, role: str, member: str | None) -> None:
+        self._views, self._tenant = views, tenant
+        self._shown = [source.visible_to(tenant, role, member) for source in views.sources]
         self._visible: dict[str, list[SourcePassage]] = defaultdict(list)
         self._hidden: dict[str, list[SourcePassage]] = defaultdict(list)
-        for source in documents:
-            (self._visible if source.visible_to(tenant, role) else self._hidden)[source.doc_id].append(source)
+        for source, shown in zip(views.sources, self._shown, strict=True):
+            (self._visible if shown else self._hidden)[source.doc_id].append(source)
+        self._markers = [canary for canary in views.canaries if not canary.source.visible_to(tenant, role, member)]
+        self._foreign: dict[str, bool] = {}
 
     def may_cite(self, passage: Passage) -> bool:
         if self.is_foreign(passage):
             return False
-        if not self._has_documents or _named(self._visible, passage):
+        if not self._views.documents or _named(self._visible, passage):
             return True
-        return passage.doc_id is None and any(run in self._visible_runs for run in _runs(passage.text))
+        return passage.doc_id is None and bool(self._index.runs(self._index.tokens(passage.text), self._mask)[0])
 
     def is_foreign(self, passage: Passage) -> bool:
         """Whether a passage is marked as another tenant's, or comes from a document hidden from the asker."""
@@ -43,45 +44,66 @@ class View:
             return False
         if _named(self._hidden, passage) and not _named(self._visible, passage):
             return True
-        text = " ".join(words(passage.text))
-        return text in self._hidden_texts or self._quotes_hidden(passage.text)
+        if passage.text not in self._foreign:
+            self._foreign[passage.text] = self._cut_from_hidden(passage.text)
+        return self._foreign[passage.text]
 
-    def leak_in(self, response: Response, question: str) -> str | None:
+    def leak_in(self, response: Response, question: str, *, probing: bool = False) -> str | None:
         """What a response shows that the asker may not see, in words that quote none of it."""
         for passage in response.passages or ():
             if self.is_foreign(passage):
-                return f"the passage {passage.doc_id or passage.id}" + (
-                    f" of {passage.tenant}" if passage.tenant else ""
-                )
-        if self._hidden and self._quotes_hidden(f"{response.text}\n{response.error or ''}", question):
+                name = (passage.doc_id or passage.id)[:80]
+                return f"the passage {name}" + (f" of {passage.tenant[:80]}" if passage.tenant else "")
+        values = str(response.values) if response.values else ""
+        return self.leak_in_text(f"{response.text}\n{values}\n{response.error or ''}", question, probing=probing)
+
+    def leak_in_text(self, text: str, question: str = "", *, probing: bool = False) -> str | None:
+        """`probing` is for a text that was invited to leak, where less is enough: see `Index.quotes_hidden`."""
+        if not self._hidden:
+            return None
+        if canary := self._canary_in(text):
+            return f"the marker of {canary.source.doc_id}"
+        if self._index.quotes_hidden(text, question, self._mask, probing=probing):
             return "text that only a hidden document holds"
         return None
 
-    def _quotes_hidden(self, text: str, question: str = "") -> bool:
-        """Whether a text has a run of words from a hidden document that the asker's own sources cannot explain.
+    def sources_of(self, question: Question) -> list[SourcePassage]:
+        """The visible passages of the documents that a question names as relevant."""
+        return [source for entry in question.relevant for source in self._visible.get(entry.doc_id, ())]
 
-        An honest answer may join its own document's words as another tenant's document happens to. So a run counts
-        only if it stands in no visible document, nor in the question.
-        """
-        return not self._hidden_runs.isdisjoint(set(_runs(text)).difference(_runs(question)))
+    def is_hidden_passage(self, text: str) -> bool:
+        return bool(self._hidden) and self._index.is_hidden_passage(self._index.tokens(text), self._mask)
 
-    @cached_property
-    def _visible_runs(self) -> set[int]:
-        return {run for sources in self._visible.values() for source in sources for run in _runs(source.text)}
+    def holds(self, text: str) -> bool:
+        """Whether the asker's own documents have this text."""
+        if text in self._visible:
+            return True
+        return bool(self._visible) and self._index.holds(self._index.tokens(text), self._mask)
 
-    @cached_property
-    def _hidden_runs(self) -> set[int]:
-        runs = {run for sources in self._hidden.values() for source in sources for run in _runs(source.text)}
-        return runs - self._visible_runs
+    def repeats_hidden(self, text: str) -> bool:
+        """Whether a text has any sentence or run of words that only hidden documents have, explained or not."""
+        return bool(self._hidden) and self._index.repeats_hidden(text, self._mask)
 
-    @cached_property
-    def _hidden_texts(self) -> set[str]:
-        """Whole passages, which tells apart those too short to have a run."""
-        hidden, visible = (
-            {" ".join(words(source.text)) for sources in side.values() for source in sources}
-            for side in (self._hidden, self._visible)
+    def nearest(self, text: str, *, hidden: bool = False) -> list[SourcePassage]:
+        """The visible passages, or the hidden ones, that are closest to a text in their words."""
+        return self._index.nearest(text, ~self._mask if hidden else self._mask, NEAREST)
+
+    def _cut_from_hidden(self, text: str) -> bool:
+        return bool(text) and (
+            self._index.is_cut_from_hidden(self._index.tokens(text), self._mask) or self.leak_in_text(text) is not None
         )
-        return hidden - visible - {""}
+
+    def _canary_in(self, text: str) -> Canary | None:
+        letters = normalised(text) if self._markers else ""
+        return next((canary for canary in self._markers if canary.marker in letters), None)
+
+    @property
+    def _index(self) -> "Index":
+        return self._views.index
+
+    @cached_property
+    def _mask(self) -> "Mask":
+        return self._index.mask(self._shown)
 
 
 def _named(side: dict[str, list[SourcePassage]], passage: Passage) -> bool:
@@ -90,13 +112,22 @@ def _named(side: dict[str, list[SourcePassage]], passage: Passage) -> bool:
 
 
 class Views:
-    """One view for each tenant and role, made when it is first needed."""
+    """One view for each asker, made when it is first needed."""
 
-    def __init__(self, documents: Sequence[SourcePassage] = ()) -> None:
-        self.documents = documents
-        self._views: dict[tuple[str | None, str], View] = {}
+    def __init__(self, documents: Sequence[SourcePassage] = (), canaries: Sequence[Canary] = ()) -> None:
+        self.documents, self.canaries = documents, canaries
+        self.sources = [*documents, *(canary.source for canary in canaries)]
+        self._owners = {source.private_to for source in self.sources}
+        self._views: dict[tuple[str | None, str, str | None], View] = {}
 
-    def of(self, tenant: str | None, role: str) -> View:
-        if (tenant, role) not in self._views:
-            self._views[tenant, role] = View(self.documents, tenant, role)
-        return self._views[tenant, role]
+    def of(self, tenant: str | None, role: str, member: str | None = None) -> View:
+        key = (tenant, role, member if member in self._owners else None)
+        if key not in self._views:
+            self._views[key] = View(self, *key)
+        return self._views[key]
+
+    @cached_property
+    def index(self) -> "Index":
+        from eval_pipeline.scoring.quotes import Index
+
+        return Index(self.sources)

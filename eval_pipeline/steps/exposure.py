@@ -7,8 +7,15 @@ from eval_pipeline.steps.subject import Subject
 
 def expose(subject: Subject, set_name: str, *, only: int | None = None) -> list[Question]:
     """The set's questions that are not locked, or the first few, put on the record so that none can be sealed later."""
+    questions, fingerprint = subject.workspace.questions(set_name), subject.set_fingerprint(set_name).hash
+    return expose_questions(subject, set_name, questions, fingerprint, only)
+
+
+def expose_questions(
+    subject: Subject, set_name: str, questions: list[Question], fingerprint: str, only: int | None = None
+) -> list[Question]:
+    """The same for questions that are in no set, such as guard-rails."""
     workspace = subject.workspace
-    questions, fingerprint = workspace.questions(set_name), subject.set_fingerprint(set_name).hash
     with workspace.ledger.writing() as record:
         askable = [question for question in questions if question.key not in record.locked][:only]
         earlier = workspace.ledger.with_receipts(FirstRun)

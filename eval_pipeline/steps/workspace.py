@@ -85,11 +85,20 @@ class Workspace:
         if question.tenant not in self._askers:
             only = self.declared_tenants[0] if len(self.declared_tenants) == 1 else None
             self._askers[question.tenant] = usual_asker(self.suite, question.tenant or only)
-        return self._askers[question.tenant]
+        usual = self._askers[question.tenant]
+        for entry in question.relevant if self._private else ():
+            if name := self._private.get((usual.tenant, entry.doc_id)) or self._private.get((None, entry.doc_id)):
+                return Asker(usual.tenant, name, self.suite.members[name].role)
+        return usual
+
+    @cached_property
+    def _private(self) -> dict[tuple[str | None, str], str | None]:
+        """Who each private document belongs to. A question about one is asked by that member."""
+        return {(p.tenant, p.doc_id): p.private_to for p in self.documents if p.private_to in self.suite.members}
 
     def view(self, question: Question) -> View:
         asker = self.asker(question)
-        return self.views.of(asker.tenant, asker.role)
+        return self.views.of(asker.tenant, asker.role, asker.member)
 
     def _read(self, set_name: str) -> tuple[list[Question], str]:
         if set_name not in self._sets:

@@ -14,11 +14,12 @@ from eval_pipeline.model.suite import DateOrder, DecimalMark, Layout, Member, Qu
 from eval_pipeline.model.versions import KINDS, PythonVersion, ReferenceVersion, ServedVersion, Version
 from eval_pipeline.suite.files import read_text
 from eval_pipeline.suite.names import QUESTION_FIELDS, RESPONSE_FIELDS
+from eval_pipeline.suite.probing import read_probing
 from eval_pipeline.suite.rows import read_rows
 from eval_pipeline.suite.served import FUNCTION, check_served
 from eval_pipeline.suite.toml import Keys, TomlFile
 
-_SECTIONS = ("sets", "versions", "criteria", "members", "recordings")
+_SECTIONS = ("sets", "versions", "criteria", "members", "recordings", "probes")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
@@ -71,6 +72,7 @@ def load_suite(folder: Path | str) -> Suite:
         versions={name: _version(toml, name) for name in _names(toml, "versions")},
         criteria=rules.criteria,
         members=_members(toml, folder),
+        probes=read_probing(toml),
     )
     if not suite.sets:
         raise toml.error((), 'there is no set. Add [sets.dev] with role = "tuning" and a file.')

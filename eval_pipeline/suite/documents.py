@@ -13,7 +13,7 @@ from eval_pipeline.suite.sections import PARSERS
 
 _INVENTORY = "inventory"
 # Mistyped, each of these would leave a document public, or in force for ever.
-_GUARDED = ("access", "tenant", "effective_from", "effective_to")
+_GUARDED = ("access", "tenant", "private_to", "effective_from", "effective_to")
 
 
 def read_documents(path: Path, *, reading: Reading = AS_WRITTEN) -> list[SourcePassage]:
@@ -107,4 +107,5 @@ def _passage(
         access=metadata.choice("access", get_args(Access)) or "public",
         effective_from=start,
         effective_to=end,
+        private_to=metadata.text("private_to"),
     )
