@@ -9,17 +9,29 @@ Edit = Callable[[str, Random], str | None]
 
 KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 OPENINGS = (
-    *("Hello Ingrid, ", "hi there ", "Good day! ", "Dear Service Centre,\n\n", "Hey hey. ", "Kia ora, ", "Sirs, "),
-    *("Hi, me again! ", "To our account manager:\n", "Happy Friday all! ", "Forgive the silly question, but "),
-    *("Hello, I trust you are keeping well. ", "Servus! ", "Hi, are you a real person? ", "hey bot ", "Afternoon. "),
-    *("Hello, Mateo from the Lyon branch here.\n", "Right then, ", "Folks: ", "Dear Ms. van der Berg, "),
+    *(
+        "Morning Priyanka, ",
+        "heya ",
+        "Greetings from Porto! ",
+        "Dear Accounts Office,\n\n",
+        "Well hello. ",
+        "Namaste, ",
+    ),
+    *("Gentlemen, ", "Hi, it's your favourite customer! ", "For the attention of the duty manager:\n"),
+    *("Season's greetings everyone! ", "Pardon the interruption, but ", "Hello, hope the week has started well. "),
+    *("Moin! ", "Hello, is anybody on shift? ", "yo assistant ", "Evening all. ", "Okay so, ", "Colleagues: "),
+    *("Hi, this is Farid writing from Tangier.\n", "Dear Dr. O'Callaghan-Reyes, "),
 )
 CLOSINGS = (
-    *("\n\nBest regards,\nIngrid Holm", " Thanks a bunch.", "\n\nSent from my iPad", " --Mateo", " thank u"),
-    *("\n\nYours,\nT. van der Berg", "\n\nWei Zhang\nSenior Analyst\nDirect line 555 0142", " Peace out."),
-    *(" Grateful for any tips.", "\nKR\nAbe", " From Lucy", " Waiting to hear back!", " ty!!", " 👍", " Love, Mum"),
-    *("\n\nThank you,\nDeepa\nExample Inc.\ndeepa@example.com", " Would you mind checking?", " please and thanks"),
-    *("\n\nUntil next time\nOskar", "\n\nIf you received this in error, delete it."),
+    *("\n\nWarm wishes,\nSolveig Aune", " Much obliged.", "\n\nGet Outlook for Android", " ~Farid", " thanx a mil"),
+    *("\n\nRespectfully,\nJ. de la Cruz", "\n\nNkechi Obi\nOffice Coordinator\nMobile 07700 900318", " Take it easy."),
+    *(" Any pointers welcome.", "\nBW\nTess", " Signed, Gus", " Hoping for a quick reply!", " tysm!!", " 🙏🙂"),
+    *(
+        " Hugs, Nana",
+        "\n\nWith gratitude,\nRavi\nNorthwind Ltd.\nravi@northwind.example",
+        " Could someone take a look?",
+    ),
+    *(" cheers in advance", "\n\nSpeak soon\nMarit", "\n\nPlease consider the environment before printing this."),
 )
 OPPOSITES = (
     *(("activate", "deactivate"), ("accept", "reject"), ("increase", "decrease"), ("before", "after")),
@@ -115,6 +127,16 @@ def _opposite(text: str, rng: Random) -> str | None:
 
 
 OTHER_THINGS = ("loan", "cart", "lease", "stove", "permit", "invoice", "voucher", "kettle", "pension", "mortgage")
+
+
+def _about(form: str) -> Pair:
+    def pair(text: str, rng: Random) -> tuple[str, str]:
+        one, other = (form.format(thing=thing, text=text) for thing in rng.sample(OTHER_THINGS, 2))
+        return one, other
+
+    return pair
+
+
 DIFFERENT: dict[str, Pair] = {
     "another number": _beside(_at(r"\d", lambda digit, rng: str((int(digit) + rng.randrange(1, 10)) % 10))),
     "another code": _coded,
@@ -124,5 +146,8 @@ DIFFERENT: dict[str, Pair] = {
     ),
     "an opposite": _beside(_opposite),
     "another thing": _beside(_at(r"(?:(?<=\bmy )|(?<=\bthe ))[a-z]{4,}\b", lambda _, rng: rng.choice(OTHER_THINGS))),
+    "another sentence of context, in a letter": _about("Hi, it is about my {thing}. {text}\nThanks"),
+    "another heading": _about("{thing}: {text}"),
+    "another heading, in a letter": _about("{thing}: {text}\nThanks"),
 }
 """Each gives two different questions."""

@@ -5,6 +5,7 @@ python benchmarks/leakage_quality.py [copies] [paraphrases] [speed]
 
 import gzip
 import json
+import os
 import resource
 import string
 import subprocess
@@ -60,7 +61,7 @@ def edited(edit: Any, pools: Sequence[Sequence[str]], rng: Random) -> Iterator[t
 
 def copies() -> None:
     train, test = map(pd.read_csv, BANKING)
-    pools, rng = [list(test["text"]), [question.text for question in xquad()]], Random(4)
+    pools, rng = [list(test["text"]), [question.text for question in xquad()]], Random(5)
     everything = [text for pool in pools for text in pool]
     found = planted = 0
     for name, edit in COPIES.items():
@@ -131,11 +132,20 @@ def paraphrase_quality() -> None:
     print(f"banking77: {share(len(nearest), len(ours))} have a match; with one intent, {share(alike, len(nearest))}")
 
 
+def clocks() -> tuple[float, float]:
+    return time.perf_counter(), sum(os.times()[:4])
+
+
+def since(start: tuple[float, float]) -> str:
+    elapsed, busy = (now - then for now, then in zip(clocks(), start, strict=True))
+    return f"{elapsed:.1f} s ({busy:.1f} s of CPU)"
+
+
 def speed() -> None:
-    start = time.perf_counter()
+    start = clocks()
     command = [Path(sys.executable).with_name("eval-pipeline"), "leakage", *BANKING, "--no-paraphrases"]
     code = subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode
-    print(f"banking77, whole command: {time.perf_counter() - start:.1f} s, exit {code}")
+    print(f"banking77, whole command: {since(start)}, exit {code}")
 
     rng, banking = Random(0), list(pd.read_csv(BANKING[0])["text"])
 
@@ -151,9 +161,9 @@ def speed() -> None:
     }
     for name, make in shapes.items():
         texts = rng.sample(make(), 110_000)
-        start = time.perf_counter()
+        start = clocks()
         pairs = near_copies(texts[:100_000], texts[100_000:])
-        print(f"100,000 by 10,000, {name}: {time.perf_counter() - start:.1f} s, {len(pairs)} pairs")
+        print(f"100,000 by 10,000, {name}: {since(start)}, {len(pairs)} pairs")
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB")
 
 
