@@ -1,11 +1,8 @@
 """A Python function as an assistant."""
 
-import asyncio
-import inspect
 import sys
 import traceback
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from importlib import import_module, invalidate_caches
 from importlib.machinery import PathFinder
@@ -14,6 +11,7 @@ from typing import Any
 
 import msgspec
 
+from eval_pipeline.assistants.threads import OwnCode
 from eval_pipeline.model.errors import BadInput, CannotMeasure
 from eval_pipeline.model.exchange import Request, Response
 from eval_pipeline.model.suite import Suite
@@ -76,6 +74,28 @@ def _module_files(suite: Suite, version: PythonVersion) -> dict[str, Path]:
     return {name: file for name, file in files.items() if version.sources is None or name in own}
 
 
+def load_function(suite: Suite, call: str) -> Callable[..., Any]:
+    """The function that a `module:function` names, with the suite folder on sys.path."""
+    module_name, _, path = call.partition(":")
+    if str(suite.folder) not in sys.path:
+        sys.path.insert(0, str(suite.folder))
+    # Python trusts bytecode by the source's size and second, so a quick edit could run as the old code.
+    writes, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        module = import_module(module_name)
+    except (Exception, SystemExit) as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        where = "" if place.filename.startswith("<") else f" ({place.filename}, line {place.lineno})"
+        failure = BadInput if isinstance(error, SyntaxError | ImportError) else CannotMeasure
+        raise failure(f"{module_name} cannot be imported: {type(error).__name__}: {error}{where}") from None
+    finally:
+        sys.dont_write_bytecode = writes
+    function = reduce(lambda owner, name: getattr(owner, name, None), path.split("."), module)  # type: ignore[arg-type,return-value]
+    if not callable(function):
+        raise BadInput(f'{module_name} has no function "{path}". Correct "{call}".', suite.file)
+    return function
+
+
 class PythonAssistant:
     """A plain function runs in worker threads: with one of them, the thread that imported it."""
 
@@ -84,43 +104,15 @@ class PythonAssistant:
         self.concurrency = version.concurrency
 
     async def __aenter__(self) -> None:
-        self._threads = ThreadPoolExecutor(self.concurrency)
-        self._function = await asyncio.get_running_loop().run_in_executor(self._threads, self._load)
+        self._forget_other_code()
+        self._code = OwnCode()
+        self._function = await self._code.call(load_function, self._suite, self._version.call)
 
     async def __aexit__(self, *exc_info: object) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._code.close()
 
     async def ask(self, request: Request) -> Response:
-        fields = msgspec.structs.asdict(request)
-        if inspect.iscoroutinefunction(self._function):
-            return parse_reply(await self._function(fields))
-        reply = await asyncio.get_running_loop().run_in_executor(self._threads, self._call, fields)
-        return parse_reply(await reply if inspect.isawaitable(reply) else reply)
-
-    def _call(self, fields: dict[str, Any]) -> Any:
-        try:
-            return self._function(fields)
-        except (SystemExit, StopIteration) as error:  # neither can cross into the event loop
-            raise RuntimeError(repr(error)) from None
-
-    def _load(self) -> Callable[[dict[str, Any]], Any]:
-        self._forget_other_code()
-        module_name, _, path = self._version.call.partition(":")
-        # Python trusts bytecode by the source's size and second, so a quick edit could run as the old code.
-        writes, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-        try:
-            module = import_module(module_name)
-        except (Exception, SystemExit) as error:
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            where = "" if place.filename.startswith("<") else f" ({place.filename}, line {place.lineno})"
-            failure = BadInput if isinstance(error, SyntaxError | ImportError) else CannotMeasure
-            raise failure(f"{module_name} cannot be imported: {type(error).__name__}: {error}{where}") from None
-        finally:
-            sys.dont_write_bytecode = writes
-        function = reduce(lambda owner, name: getattr(owner, name, None), path.split("."), module)  # type: ignore[arg-type,return-value]
-        if not callable(function):
-            raise BadInput(f'{module_name} has no function "{path}". Correct "call".', self._suite.file)
-        return function
+        return parse_reply(await self._code.call(self._function, msgspec.structs.asdict(request)))
 
     def _forget_other_code(self) -> None:
         """The code that runs must be the code that was fingerprinted, not what this process imported earlier."""

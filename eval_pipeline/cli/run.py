@@ -9,8 +9,7 @@ from eval_pipeline.cli.output import show
 from eval_pipeline.model.scorecard import EXIT_CODES, Scorecard
 from eval_pipeline.report import terminal
 from eval_pipeline.report.inert import one_line
-from eval_pipeline.steps.launching import before_launch, launched_scorecard
-from eval_pipeline.steps.subject import Subject
+from eval_pipeline.steps.launching import before_launch, launched_scorecard, subject_for
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -31,7 +30,8 @@ def evaluate(
     folder: Path, version: str, set_name: str | None, *, resume: bool = False, finish: bool = False
 ) -> Scorecard:
     with opened(folder) as workspace:
-        subject, chosen = Subject(workspace, version), workspace.suite.choose_set(set_name)
+        chosen = workspace.suite.choose_set(set_name)
+        subject = subject_for(workspace, version, chosen, finish=finish)
         before_launch(subject, chosen, finish=finish)
 
         from eval_pipeline.defs.launch import materialise  # only now, so that bad input is refused at once

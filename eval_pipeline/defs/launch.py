@@ -27,7 +27,7 @@ def materialise(
             job.execute_in_process(
                 run_config={"ops": options, "loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
                 instance=instance,
-                partition_key=subject.label,
+                partition_key=subject.partition,
                 run_id=workspace.launch,
                 tags={COMMAND_TAG: "run"},
             )

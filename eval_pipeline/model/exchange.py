@@ -1,10 +1,17 @@
 """What goes to an assistant and what comes back."""
 
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
 from eval_pipeline.model.question import Outcome
+
+Fault = Literal["unreachable", "busy", "slow", "cut", "unasked", "revised"]
+"""The failures that decide what happens next.
+
+`unreachable` and `busy` are safe to retry. A `slow` or `cut` call was under way, and may have been paid for.
+`unasked` stands for a question that a stopped run never sent, and `revised` for a deployment during a run.
+"""
 
 
 class Request(Struct, frozen=True):
@@ -49,11 +56,30 @@ class Response(Struct, frozen=True, omit_defaults=True):
     latency_ms: float | None = None
     error: str | None = None
     """Why the call failed. It may echo the question, so it is as protected as the question is."""
+    fault: Fault | None = None
+    first_token_ms: float | None = None
+    over_cap: bool | None = None
+    """Whether a cap on time or money was passed. The pipeline works it out, for live calls only."""
 
     @property
     def text(self) -> str:
         """The answer plus its claims."""
         return "\n".join([self.answer, *(claim.text for claim in self.claims)])
+
+    @property
+    def unfinished(self) -> bool:
+        """Whether the call failed while the assistant was at work on it."""
+        return self.fault in ("slow", "cut")
+
+
+class CallFailed(Exception):
+    """A call that got no usable reply. Its text is as protected as the question is."""
+
+    def __init__(self, problem: str, fault: Fault | None = None, retry_after_s: float | None = None) -> None:
+        super().__init__(problem)
+        self.fault, self.retry_after_s = fault, retry_after_s
+        self.reported = Response()
+        """What the reply said all the same, such as its cost."""
 
 
 Slot = tuple[str, int]

@@ -39,7 +39,8 @@ def check_suite(workspace: Workspace) -> dict[str, SetCheck]:
         workspace.questions(name)
     for name, version in suite.versions.items():
         if "${" not in (version.revision or ""):  # that is read only when the version is used
-            Subject(workspace, name).fingerprint()
+            asked = Subject(workspace, name).asks_for_revision
+            Subject(workspace, f"{name}@unread-{name}" if asked else name, offline=True).fingerprint()
     return {name: _check_set(workspace, name, name in here) for name in suite.sets}
 
 

@@ -4,8 +4,29 @@ from eval_pipeline.model.errors import BadInput, CannotMeasure
 from eval_pipeline.model.scorecard import Scorecard
 from eval_pipeline.steps import tuning
 from eval_pipeline.steps.look import finished_look, permitted
+from eval_pipeline.steps.sets import checked_lock
 from eval_pipeline.steps.subject import Subject
+from eval_pipeline.steps.workspace import Workspace
 from eval_pipeline.store import runs
+
+
+def subject_for(workspace: Workspace, label: str, set_name: str, *, finish: bool) -> Subject:
+    """`--finish` calls no service, so a `revision_from` is taken from the look that was begun."""
+    subject = Subject(workspace, label, offline=finish)
+    if finish and subject.asks_for_revision and "@" not in label:
+        if not workspace.suite.sets[set_name].protected:
+            raise _nothing_to_finish(set_name)
+        record = workspace.ledger.read()
+        looks = record.looks(checked_lock(workspace, set_name).questions.values())
+        own = [look for look in reversed(looks) if look.version.partition("@")[0] == label]
+        if not own:
+            raise BadInput(f"{label} has begun no look at {set_name}, so there is nothing to finish.")
+        return Subject(workspace, min(own, key=lambda look: record.result(look) is not None).version, offline=True)
+    return subject
+
+
+def _nothing_to_finish(set_name: str) -> BadInput:
+    return BadInput(f"--finish closes a look, and {set_name} is not a protected set. Name one with --set.")
 
 
 def before_launch(subject: Subject, set_name: str, *, finish: bool) -> None:
@@ -18,7 +39,9 @@ def before_launch(subject: Subject, set_name: str, *, finish: bool) -> None:
             subject.set_fingerprint(set_name)
         permitted(subject, set_name, finish=finish)
     elif finish:
-        raise BadInput(f"--finish closes a look, and {set_name} is not a protected set. Name one with --set.")
+        raise _nothing_to_finish(set_name)
+    else:
+        subject.check_environment(workspace.questions(set_name))
 
 
 def launched_scorecard(subject: Subject, set_name: str) -> Scorecard:
@@ -35,4 +58,6 @@ def launched_scorecard(subject: Subject, set_name: str) -> Scorecard:
         )
     if card is None:
         raise CannotMeasure("The run ended with no scorecard.")
+    if card.replayed:
+        subject.confirm_revision()
     return card

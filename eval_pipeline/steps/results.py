@@ -9,7 +9,7 @@ from eval_pipeline.custody.entries import Look
 from eval_pipeline.custody.locks import read_lock
 from eval_pipeline.model.comparison import Comparison
 from eval_pipeline.model.errors import BadInput, CannotMeasure, PipelineError
-from eval_pipeline.model.scorecard import Scorecard
+from eval_pipeline.model.scorecard import STALE, Scorecard
 from eval_pipeline.report.files import is_report, read_report
 from eval_pipeline.scoring.comparison import compare
 from eval_pipeline.steps.look import replay, standing
@@ -77,4 +77,4 @@ def _staleness(workspace: Workspace, card: Scorecard, set_name: str) -> list[str
     except PipelineError:
         return []
     changed = ["the version"] * (not same_version) + ["the questions"] * (not same_questions)
-    return [f"Changed since this result: {' and '.join(changed)}."] if changed else []
+    return [f"{STALE}: {' and '.join(changed)}."] if changed else []

@@ -11,7 +11,7 @@ from eval_pipeline.model.grade import Grade, Ranking
 from eval_pipeline.model.hashing import digest
 from eval_pipeline.model.scorecard import Scorecard
 from eval_pipeline.scoring.scorecard import build_scorecard
-from eval_pipeline.steps import stages
+from eval_pipeline.steps import attempts, stages
 from eval_pipeline.steps.exposure import expose
 from eval_pipeline.steps.probes import probe_once
 from eval_pipeline.steps.sets import overlapping_ids
@@ -52,8 +52,8 @@ def _latest_like(subject: Subject, fresh: Run) -> Run | None:
 def collect_responses(subject: Subject, set_name: str, *, resume: bool = False) -> stages.Collected:
     """Ask the set's questions afresh or, with `resume`, those that the last run has no response to."""
     workspace, run = subject.workspace, new_run(subject, set_name)
-    if resume:
-        run = _latest_like(subject, run) or run
+    if resume and (last := _latest_like(subject, run)) and not attempts.revised(workspace.db, last):
+        run = last
     askable = expose(subject, set_name)
     if not askable:
         raise Refused(f"Every question of {set_name} is locked in a protected set, whatever role its file has now.")
@@ -64,11 +64,20 @@ def collect_responses(subject: Subject, set_name: str, *, resume: bool = False) 
         raise BadInput(
             f"the recording of {subject.label} has no id of {set_name}, such as {askable[0].id}. Check both."
         )
-    if not collected.stored:
-        [*_, (_, last)] = runs.read(workspace.db, "attempts", run.id)
-        raise CannotMeasure(f"{subject.label} responded to no question. The last error was: {last.error}")
+    if not collected.stored or (collected.stop and not collected.stop.cap):
+        raise _no_result(subject, run, collected)
     runs.mark_answered(workspace.db, run.id, workspace.launch)
     return collected
+
+
+def _no_result(subject: Subject, run: Run, collected: stages.Collected) -> CannotMeasure:
+    failed = [attempt for _, attempt in runs.read(subject.workspace.db, "attempts", run.id)]
+    last = next((attempt for attempt in reversed(failed) if attempt.fault != "unasked"), failed[-1])
+    if collected.stored:
+        state = f"stopped responding. {collected.stored} responses are stored, and --resume goes on from there."
+    else:
+        state = "responded to no question."
+    return CannotMeasure(f"{subject.label} {state} The last error was: {last.error}")
 
 
 def _answered(subject: Subject, set_name: str) -> Run:
@@ -104,8 +113,12 @@ def make_scorecard(subject: Subject, set_name: str) -> Scorecard:
         questions_digest=run.questions,
         timing=subject.timing,
     )
+    subject.confirm_revision()  # the probes came after the questions
+    if card.verdict in ("met", "measured") and attempts.cut_off(workspace.db, run):
+        card = replace(card, verdict="inconclusive")
     withheld = [question.id for question in workspace.questions(set_name) if question.key in record.locked]
     notes = [f"Locked in a protected set, so not asked, and counted as errors: {some(withheld)}."] if withheld else []
+    notes += stages.asking_notes(subject, run)
     card = replace(
         card, custody=open_custody(suite, set_name, record), notes=(*notes, *_error_notes(subject, run, card))
     )
