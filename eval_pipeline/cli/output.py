@@ -10,7 +10,7 @@ from typing import TextIO
 import msgspec
 
 from eval_pipeline.model.errors import PipelineError
-from eval_pipeline.report.inert import printable
+from eval_pipeline.report.inert import json_text, printable
 
 _results: list[TextIO] = []
 
@@ -31,7 +31,7 @@ def reserved_stdout() -> Iterator[None]:
 
 def show(args: Namespace, result: object, text: str) -> None:
     """Print a command's result: as JSON with `--json`, otherwise as the text."""
-    print(msgspec.json.encode(result).decode() if args.json else printable(text), file=_results[-1], flush=True)
+    print(json_text(msgspec.json.encode(result)) if args.json else printable(text), file=_results[-1], flush=True)
 
 
 def say(args: Namespace, text: str) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from eval_pipeline.clients.chat import Message, complete
 from eval_pipeline.clients.http import HttpClient
@@ -69,8 +70,19 @@ def ask_judge(
             with progress("Judging", len(prompts)) as advance:
                 await asyncio.gather(*(work(http, advance) for _ in range(CONCURRENCY)))
 
-    asyncio.run(session())
+    if _in_a_loop():  # as in a notebook
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(asyncio.run, session()).result()
+    else:
+        asyncio.run(session())
     return problem
+
+
+def _in_a_loop() -> bool:
+    try:
+        return asyncio.get_running_loop().is_running()
+    except RuntimeError:
+        return False
 
 
 async def _reply(http: HttpClient, url: str, model: str, token: str | None, prompt: list[Message]) -> str:

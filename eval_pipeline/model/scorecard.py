@@ -12,6 +12,9 @@ from eval_pipeline.model.suite import Role
 CriterionVerdict = Literal["met", "not_met", "inconclusive"]
 Verdict = Literal[CriterionVerdict, "measured"]
 
+STALE = "Changed since this result"
+"""How a note on a stored result starts, if the suite has moved on."""
+
 EXIT_CODES: dict[Verdict, int] = {"met": 0, "measured": 0, "not_met": 1, "inconclusive": 3}
 
 

@@ -9,11 +9,12 @@ from eval_pipeline.model.errors import BadInput
 from eval_pipeline.model.scorecard import Scorecard
 from eval_pipeline.report import html, junit, markdown, spreadsheet
 from eval_pipeline.report.content import Report
+from eval_pipeline.report.inert import json_text
 from eval_pipeline.suite.files import read_text
 
 
 def as_json(card: Scorecard) -> str:
-    return msgspec.json.format(msgspec.json.encode(card), indent=1).decode() + "\n"
+    return json_text(msgspec.json.format(msgspec.json.encode(card), indent=1)) + "\n"
 
 
 FORMATS: dict[str, Callable[[Report], str]] = {

@@ -13,6 +13,14 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+def json_text(encoded: bytes) -> str:
+    """JSON with the control characters that it allows in a string escaped too."""
+    text = encoded.decode()
+    if text.isascii() and "\x7f" not in text:
+        return text
+    return _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
 def one_line(text: str) -> str:
     return " ".join(printable(text).split())
 

@@ -7,7 +7,7 @@ from eval_pipeline.model.comparison import Comparison, Conclusion, Side
 from eval_pipeline.model.errors import BadInput, some
 from eval_pipeline.model.grade import Category, Grade
 from eval_pipeline.model.rules import MeasureName
-from eval_pipeline.model.scorecard import Scorecard
+from eval_pipeline.model.scorecard import STALE, Scorecard
 from eval_pipeline.scoring.measures import MEASURES
 from eval_pipeline.scoring.statistics import paired_interval, sign_flip_test
 
@@ -121,6 +121,7 @@ def _notes(before: Scorecard, after: Scorecard, differing: str, shared: int) -> 
     if before.fingerprint == after.fingerprint:
         yield "Both have the same fingerprint: a difference is noise, or a change that the fingerprint does not cover."
     for card in (before, after):
+        yield from (f"{card.version}: {note}" for note in card.notes if note.startswith(STALE))
         if carried := dict.fromkeys(grade.id for grade in card.grades if grade.carried):
             yield f"For {card.version}, grades from an earlier look stand in for its own on: {some(carried)}."
         if errored := dict.fromkeys(grade.id for grade in card.grades if grade.errored):

@@ -1,13 +1,21 @@
-// Filters the failures, and fills in their passages. Users' text is only ever set as textContent.
+// Filters the failures, and fills in their passages.
 "use strict";
 const STEP = 10;
 const MOST_PRINTED = 500;
 const byId = (id) => document.getElementById(id);
-const rows = [...byId("list").children];
+let rows = [...byId("list").children];
 let limit = STEP;
 let data, haystacks;
 
+// All but the first rows wait, already escaped, in a <noscript>, which a browser that runs this has not parsed.
+function addRest() {
+  if (!byId("rest")) return;
+  byId("rest").outerHTML = byId("rest").textContent;
+  rows = [...byId("list").children];
+}
+
 function filter() {
+  addRest();
   const category = byId("category").value;
   const search = byId("search").value.trim().toLowerCase();
   if (search) haystacks ??= rows.map((row) => row.textContent.toLowerCase());
@@ -39,4 +47,3 @@ for (const id of ["category", "search"]) byId(id).addEventListener("input", () =
 byId("more").addEventListener("click", () => { limit *= 4; filter(); });
 byId("list").addEventListener("toggle", (event) => addPassages(event.target), true);
 addEventListener("beforeprint", () => { limit = Math.max(limit, MOST_PRINTED); filter(); });
-filter();
