@@ -13,6 +13,7 @@ from psycopg.conninfo import make_conninfo
 from eval_pipeline.cli.main import main
 from eval_pipeline.store.embedded import EmbeddedServer
 from eval_pipeline_tests.lab import Lab
+from eval_pipeline_tests.services import Served, Service
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -88,3 +89,15 @@ def cli(database, capfd):
 @pytest.fixture
 def lab(database, tmp_path):
     return Lab(tmp_path)
+
+
+@pytest.fixture
+def service():
+    started = Service()
+    yield started
+    started.close()
+
+
+@pytest.fixture
+def served(lab, service):
+    return Served(lab, service).configure()

@@ -90,6 +90,14 @@ def read_response(reply: Reply, version: HttpVersion) -> Response:
     raise failure
 
 
+def empty_mappings(reply: Reply, version: HttpVersion) -> list[str]:
+    """A line for each mapping that finds nothing, and then the paths that the reply does have."""
+    body, given = read_body(reply, version), msgspec.to_builtins(version.reply)
+    empty = [name for name in given if name != "error" and body.find(name, version.reply) in (None, [])]
+    lines = [f"reply.{name} = {given[name]} finds nothing." for name in empty]
+    return [*lines, f"The reply has: {some(paths_in(body), 40)}"] if lines else []
+
+
 def paths_in(body: Body) -> list[str]:
     """The paths that lead to a value, as a mapping would name them."""
     if body.kind == "sse":

@@ -15,6 +15,7 @@ COMMANDS = {
     "check": "lint the questions, and check locks and overlap; asks nothing",
     "split": "split one question bank into sets",
     "seal": "lock a protected set",
+    "try": "ask one question, and show the raw and the parsed reply",
     "run": "evaluate a version, and print its scorecard",
     "probe": "run the isolation probes and guard-rails alone",
     "canaries": "write marker documents, by which a leak shows in any wording",

@@ -49,11 +49,16 @@ def _latest_like(subject: Subject, fresh: Run) -> Run | None:
     return last if same else None
 
 
+def resumable(subject: Subject, set_name: str) -> Run | None:
+    last = _latest_like(subject, new_run(subject, set_name))
+    return last if last and not attempts.revised(subject.workspace.db, last) else None
+
+
 def collect_responses(subject: Subject, set_name: str, *, resume: bool = False) -> stages.Collected:
     """Ask the set's questions afresh or, with `resume`, those that the last run has no response to."""
     workspace, run = subject.workspace, new_run(subject, set_name)
-    if resume and (last := _latest_like(subject, run)) and not attempts.revised(workspace.db, last):
-        run = last
+    if resume:
+        run = resumable(subject, set_name) or run
     askable = expose(subject, set_name)
     if not askable:
         raise Refused(f"Every question of {set_name} is locked in a protected set, whatever role its file has now.")
@@ -80,7 +85,7 @@ def _no_result(subject: Subject, run: Run, collected: stages.Collected) -> Canno
     return CannotMeasure(f"{subject.label} {state} The last error was: {last.error}")
 
 
-def _answered(subject: Subject, set_name: str) -> Run:
+def answered_run(subject: Subject, set_name: str) -> Run:
     run = _latest_like(subject, new_run(subject, set_name))
     if run is None or not run.answered:
         raise CannotMeasure(f"{set_name} has no responses from {subject.label} as it is now. Materialise those first.")
@@ -89,19 +94,19 @@ def _answered(subject: Subject, set_name: str) -> Run:
 
 def score_retrieval(subject: Subject, set_name: str) -> dict[Slot, Ranking]:
     workspace = subject.workspace
-    run = _answered(subject, set_name)
+    run = answered_run(subject, set_name)
     return stages.rank(workspace, run, workspace.questions(set_name), workspace.suite.rules(set_name))
 
 
 def score_answers(subject: Subject, set_name: str) -> list[Grade]:
     workspace = subject.workspace
-    run, rules = _answered(subject, set_name), workspace.suite.rules(set_name)
+    run, rules = answered_run(subject, set_name), workspace.suite.rules(set_name)
     return stages.grade(workspace, run, workspace.questions(set_name), rules, overlapping_ids(workspace, set_name))
 
 
 def make_scorecard(subject: Subject, set_name: str) -> Scorecard:
     workspace, suite = subject.workspace, subject.workspace.suite
-    run, record = _answered(subject, set_name), workspace.ledger.read()
+    run, record = answered_run(subject, set_name), workspace.ledger.read()
     card = build_scorecard(
         runs.load_stage(workspace.db, run.id, "grades", list[Grade]) or score_answers(subject, set_name),
         suite.rules(set_name),

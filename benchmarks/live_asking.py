@@ -1,0 +1,92 @@
+"""Live calls a second, each response committed to PostgreSQL, against a bare aiohttp loop that stores nothing.
+
+python benchmarks/live_asking.py [--questions N] [--rounds N]
+"""
+
+import argparse
+import asyncio
+import json
+import multiprocessing
+import os
+import socket
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import aiohttp
+from aiohttp import web
+
+from eval_pipeline.steps import stages, tuning
+from eval_pipeline.steps.subject import Subject
+from eval_pipeline.steps.workspace import Workspace
+from eval_pipeline.store import runs
+from eval_pipeline.suite.config import load_suite
+
+CALL_S = 0.05
+AT_ONCE = 32
+
+SUITE = """\
+name = "live"
+sets.dev = {{ role = "tuning", file = "dev.jsonl" }}
+versions.service = {{ kind = "http", url = "{url}", revision = "1", concurrency = {at_once} }}
+"""
+
+
+def serve(listener: socket.socket) -> None:
+    async def answer(request: web.Request) -> web.Response:
+        question = (await request.json())["question"]
+        await asyncio.sleep(CALL_S)
+        return web.json_response({"answer": f"It is in aisle 7. You asked: {question}", "cost_usd": 0.0001})
+
+    app = web.Application()
+    app.router.add_post("/ask", answer)
+    web.run_app(app, sock=listener, print=None)
+
+
+async def bare(url: str, questions: list[str]) -> float:
+    queue, start = iter(questions), time.perf_counter()
+    async with aiohttp.ClientSession() as session:
+
+        async def work() -> None:
+            for question in queue:
+                async with session.post(url, json={"question": question}) as response:
+                    await response.json()
+
+        await asyncio.gather(*(work() for _ in range(AT_ONCE)))
+    return len(questions) / (time.perf_counter() - start)
+
+
+def stored(workspace: Workspace) -> float:
+    subject, questions = Subject(workspace, "service"), workspace.questions("dev")
+    run = tuning.new_run(subject, "dev")
+    runs.create(workspace.db, run, questions)
+    start = time.perf_counter()
+    collected = stages.collect(subject, run, questions, passes=1)
+    assert collected.stored == len(questions)
+    return len(questions) / (time.perf_counter() - start)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--questions", type=int, default=2000)
+    parser.add_argument("--rounds", type=int, default=3)
+    args = parser.parse_args()
+    listener = socket.create_server(("127.0.0.1", 0))
+    url = f"http://127.0.0.1:{listener.getsockname()[1]}/ask"
+    multiprocessing.Process(target=serve, args=[listener], daemon=True).start()
+    questions = [f"Where is item {number} kept?" for number in range(args.questions)]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        os.environ.setdefault("EVAL_PIPELINE_HOME", str(folder / "home"))
+        (folder / "suite.toml").write_text(SUITE.format(url=url, at_once=AT_ONCE))
+        (folder / "dev.jsonl").write_text("\n".join(json.dumps({"question": q, "keys": ["7"]}) for q in questions))
+        with Workspace(load_suite(folder)) as workspace:
+            rounds = [(asyncio.run(bare(url, questions)), stored(workspace)) for _ in range(args.rounds)]
+    floor, ours = (statistics.median(rates) for rates in zip(*rounds, strict=True))
+    print(f"bare aiohttp {floor:.0f}/s, stored {ours:.0f}/s: {ours / floor:.0%}")
+    print("each round:", ", ".join(f"{own / other:.0%}" for other, own in rounds))
+
+
+if __name__ == "__main__":
+    main()
