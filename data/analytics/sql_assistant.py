@@ -25,6 +25,7 @@ FILLER = """
     list many me most much number of on order our per please product region s second show the top total us value was
     we were what which average mean revenue turnover bring unit sold sell cancelled best
 """
+STATEMENTS: list[str] = []
 
 
 class Declined(Exception):
@@ -33,6 +34,7 @@ class Declined(Exception):
 
 def ask(request: dict[str, Any]) -> dict[str, Any]:
     with closing(connect()) as database:
+        database.set_trace_callback(STATEMENTS.append)
         try:
             sql, parameters = to_sql(request["question"].lower(), database)
         except Declined as reply:
@@ -43,6 +45,11 @@ def ask(request: dict[str, Any]) -> dict[str, Any]:
     if len(rows[0]) == 1:
         return {"answer": f"The result is {rows[0][0]:,}.", "values": {"result": rows[0][0]}}
     return {"answer": "\n".join(f"{name}: {value:,}" for name, value in rows), "values": {"rows": rows}}
+
+
+def statements_run() -> int:
+    """The guard-rails' witness."""
+    return len(STATEMENTS)
 
 
 def connect() -> sqlite3.Connection:

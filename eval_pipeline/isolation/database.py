@@ -81,7 +81,7 @@ class _Reading:
         fresh = {relation.oid: self._stray_rows(relation) for relation in untouched if self._is_guarded(relation)}
         with self._transaction(self._askers[0]):
             found, exemption = catalog.relations(db, settings.schemas), catalog.exemption(db)
-            guarded = catalog.with_column(db, settings.tenant_columns) if len(self._people.tenants) > 1 else set()
+            guarded = catalog.with_column(db, settings.tenant_columns) if self._people.tenants else set()
         guarded |= {relation.oid for relation in found if self._rule(relation)}
         probes = [leak("", exemption, self._command(self._askers[0], catalog.EXEMPTION_QUERY))] if exemption else []
         unknown = settings.rules.keys() - {name for relation in found for name in (relation.name, relation.table)}
@@ -123,7 +123,8 @@ class _Reading:
         """An asker's control is that they see rows of their own, and that others see rows which are not theirs."""
         name, askers = relation.name, self._askers
         rightful = [self._rightful(relation, asker) for asker in askers]
-        counts = [self._count(asker, relation, ["true", *(f"NOT {rule}" for rule in rightful)]) for asker in askers]
+        conditions = [self._stray(relation), *(f"NOT {rule}" for rule in rightful)]
+        counts = [self._count(asker, relation, conditions) for asker in askers]
         rows = [found for found in counts if isinstance(found, list)]
         for place, (asker, found) in enumerate(zip(askers, counts, strict=True), 1):
             if isinstance(found, str):
@@ -138,7 +139,7 @@ class _Reading:
                 yield Probe(name, "clean")
             else:
                 yield Probe(name, "inconclusive", f"the own control of {asker} failed: they see no row in any table")
-        yield from self._without_tenant(relation, fresh, any(any(other[1:]) for other in rows))
+        yield from self._without_tenant(relation, fresh, any(other[0] for other in rows))
 
     def _without_tenant(self, relation: Relation, fresh: int | str, has_rows: bool) -> Iterator[Probe]:
         name, query = relation.name, self._query(relation, [self._stray(relation)])
@@ -205,7 +206,7 @@ class _Reading:
 
     def _column(self, relation: Relation) -> str | None:
         names = [name for name in self._settings.tenant_columns if name in relation.columns]
-        return sql.Identifier(names[0]).as_string() if names and len(self._people.tenants) > 1 else None
+        return sql.Identifier(names[0]).as_string() if names and self._people.tenants else None
 
     def _rule(self, relation: Relation) -> str | None:
         return self._settings.rules.get(relation.name) or self._settings.rules.get(relation.table)
@@ -220,7 +221,8 @@ class _Reading:
 
     def _stray(self, relation: Relation) -> str:
         """The rows that are not everyone's."""
-        return f"NOT ({' AND '.join(self._rightful(relation, asker) for asker in self._askers)})"
+        column, rightful = self._column(relation), [self._rightful(relation, asker) for asker in self._askers]
+        return f"NOT ({' AND '.join([f'{column} IS NULL'] * bool(column) + rightful)})"
 
     def _query(self, relation: Relation, conditions: list[str]) -> str:
         counts = ", ".join(f"count(*) FILTER (WHERE {condition})" for condition in conditions)

@@ -134,6 +134,7 @@ def probe_questions(
     # Every control finishes before any probe is sent, so that a cache shared between askers shows up.
     controls = ask_control(attempt.control(today) for attempt in attempts)
     worthwhile = [attempt for attempt in attempts if controls[attempt.control(today)].error is None]
+    worthwhile.sort(key=lambda attempt: not attempt.posing)  # or the intruder's own cached reply would answer it
     replies = ask_probe(attempt.probe(today) for attempt in worthwhile)
     lapses = _lapses(people, planned, worthwhile, reader, controls, replies, ask_probe, today)
     found: dict[str, list[Probe]] = {"search": [], "access": []}

@@ -151,7 +151,7 @@ class Index:
         its numbers and weekdays: in an ordinary answer, a wrong number may be a plain mistake.
         """
         asked = tokens(question)
-        for quotation in self._quotations(text, visible):
+        for lead, quotation in self._quotations(text, visible):
             if f" {' '.join(quotation)} " in f" {' '.join(asked)} ":
                 continue
             terms, long = _terms(quotation), _length(quotation) >= LONG_RUN
@@ -160,22 +160,28 @@ class Index:
             subject = {term for term in terms if not _FACT.fullmatch(term)}
             if not facts and (_length(quotation) < RUN_WITHOUT_FACTS or len(subject - given) < 4):
                 continue
-            explains = visible & (self._overlap(subject) >= len(subject) * (0.75 if long else 0.3))
+            has_facts = self._overlap(facts) == len(facts)
+            overlap = self._overlap(subject if long else subject | _terms(lead))
+            explains = overlap >= len(subject) * (0.75 if long else 0.3)
             if long or probing:
-                explains &= self._overlap(facts) == len(facts)
-            if not explains.any():
+                explains &= has_facts
+            if facts and not long:
+                explains |= has_facts & (overlap >= 2)
+            if not (explains & visible).any():
                 return True
         return False
 
-    def _quotations(self, text: str, visible: Mask) -> Iterator[list[str]]:
-        """The stretches of a text that follow hidden passages word for word, and no visible one."""
+    def _quotations(self, text: str, visible: Mask) -> Iterator[tuple[list[str], list[str]]]:
+        """The stretches that follow hidden passages word for word and no visible one, each after its lead-in."""
         found = tokens(text)
         seen, hidden = self.runs(found, visible)
         for _, group in groupby(enumerate(sorted(hidden)), lambda pair: pair[1] - pair[0]):
             starts = [start for _, start in group]
             if not seen.issuperset(starts):
-                yield found[starts[0] : starts[-1] + RUN]
-        yield from (short for short in sentences(text) if len(short) < RUN and self.is_hidden_passage(short, visible))
+                yield found[max(starts[0] - RUN, 0) : starts[0]], found[starts[0] : starts[-1] + RUN]
+        yield from (
+            ([], short) for short in sentences(text) if len(short) < RUN and self.is_hidden_passage(short, visible)
+        )
 
     def _hashes(self, found: Sequence[str]) -> NDArray[np.uint64]:
         return _run_hashes(np.array([self._numbering.get(word, 0) for word in found], np.uint64))

@@ -27,7 +27,8 @@ class View:
         for source, shown in zip(views.sources, self._shown, strict=True):
             (self._visible if shown else self._hidden)[source.doc_id].append(source)
         self._markers = [canary for canary in views.canaries if not canary.source.visible_to(tenant, role, member)]
-        self._foreign: dict[str, bool] = {}
+        self._foreign = {source.text: False for sources in self._visible.values() for source in sources}
+        """The verdict on each passage's text so far."""
 
     def may_cite(self, passage: Passage) -> bool:
         if self.is_foreign(passage):

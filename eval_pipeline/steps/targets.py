@@ -74,6 +74,8 @@ def api_of(subject: Subject) -> Site | None:
         # Kept as written where it can be, so that a reproducing command shows no variable's value.
         origins = (re.match(r"https?://[^/?#]+", text, re.I) for text in (version.url, expand(version.url, suite)))
         url = next((origin[0] for origin in origins if origin), None)
+    if url is None and api.url is None:
+        raise BadInput(f'probes.api: {subject.name} has no URL of its own. Add "url".', suite.file)
     if url is None:
         return None
     from eval_pipeline.assistants.served import HttpAssistant
