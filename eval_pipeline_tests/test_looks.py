@@ -148,6 +148,15 @@ def test_a_renamed_recording_is_the_same_version_after_the_set_shrinks(lab):
     assert (lab.look("new").replayed, lab.look("new").verdict) == (True, "not_met")
 
 
+def test_recordings_that_give_the_same_answers_to_other_questions_are_other_versions(lab):
+    for name, aisles in (("right", [101, 102, 103, 104]), ("swapped", [102, 101, 104, 103])):
+        rows = [{"id": f"Q{n}", "answer": f"aisle {aisle}"} for n, aisle in enumerate(aisles, 101)]
+        write_rows(lab.folder / f"{name}.jsonl", rows)
+        lab.add(f'[versions.{name}]\nkind = "recorded"\nanswers = "{name}.jsonl"')
+    lab.seal()
+    assert [lab.look(name).verdict for name in ("right", "swapped")] == ["met", "not_met"]
+
+
 def test_a_pass_on_one_set_is_not_replayed_for_another_that_shares_a_question(lab):
     lab.seal()
     lab.look()

@@ -55,9 +55,12 @@ def served_fingerprint(version: ServedVersion, revision: str, prompt: str | None
     return Fingerprint(digest(parts), parts)
 
 
-def recorded_fingerprint(suite: Suite, version: Version, rows: Mapping[Slot, Response]) -> Fingerprint:
-    """`rows` are the recording's rows for one set. Their ids do not count, since custody does not follow ids."""
-    parts = _settings(suite, version) | {"rows": digest(sorted(map(msgspec.json.encode, rows.values())))[:_SHORT]}
+def recorded_fingerprint(
+    suite: Suite, version: Version, rows: Mapping[Slot, Response], keys: Mapping[str, str]
+) -> Fingerprint:
+    """`rows` are the recording's rows for one set. Each counts with its question's key, and not with its id."""
+    keyed = sorted(msgspec.json.encode((keys[name], number, row)) for (name, number), row in rows.items())
+    parts = _settings(suite, version) | {"rows": digest(keyed)[:_SHORT]}
     return Fingerprint(digest(parts), parts)
 
 

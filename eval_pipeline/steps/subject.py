@@ -1,6 +1,6 @@
 """The version under test."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import Literal
@@ -87,15 +87,15 @@ class Subject:
         """The recording's rows for some questions."""
         return {slot: response for slot, response in self._recording.items() if slot[0] in ids}
 
-    def fingerprint(self, ids: Iterable[str] = ()) -> Fingerprint:
-        """`ids` are those of the set's questions, which choose the rows of a recording."""
+    def fingerprint(self, keys: Mapping[str, str] = {}) -> Fingerprint:
+        """`keys` are those of the set's questions, by id. They choose the rows of a recording."""
         if self.timing == "recorded":
-            return recorded_fingerprint(self.workspace.suite, self.version, self.recorded(set(ids)))
+            return recorded_fingerprint(self.workspace.suite, self.version, self.recorded(keys), keys)
         return self._live_fingerprint
 
     def set_fingerprint(self, set_name: str) -> Fingerprint:
         if set_name not in self._fingerprints:
-            self._fingerprints[set_name] = self.fingerprint(q.id for q in self.workspace.questions(set_name))
+            self._fingerprints[set_name] = self.fingerprint({q.id: q.key for q in self.workspace.questions(set_name)})
         return self._fingerprints[set_name]
 
     @cached_property
