@@ -25,6 +25,10 @@ _SETTINGS = {
     "telemetry": {"enabled": False},
     "nux": {"enabled": False},
 }
+# A command's output belongs on its terminal. Capturing it would also hide the progress bar.
+_COMMAND_SETTINGS = {
+    "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"}
+}
 
 
 def dagster_home(workspace: Workspace) -> Path:
@@ -42,7 +46,7 @@ def dagster_home(workspace: Workspace) -> Path:
 
 def open_instance(workspace: Workspace) -> dg.DagsterInstance:
     with exclusive(workspace.db, "dagster tables"):  # the first to open it makes its tables
-        instance = dg.DagsterInstance.from_config(str(dagster_home(workspace)))
+        instance = dg.DagsterInstance.local_temp(str(dagster_home(workspace)), _COMMAND_SETTINGS)
     # Despite its name, this only pools connections. Otherwise Dagster opens several for each event.
     instance.optimize_for_webserver(statement_timeout=0, pool_recycle=600, max_overflow=20)
     _close_dead_runs(workspace, instance)

@@ -1,0 +1,155 @@
+"""Scores the same recorded answers here and in four peers: python benchmarks/side_by_side.py FOLDER
+
+The peers are installed into FOLDER, each in an environment of its own. Every timed process runs with no network, which
+needs Linux and `unshare`. A tool's time counts only if its verdicts equal the planted ones.
+"""
+
+import argparse
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+SCRIPTS = Path(__file__).resolve().parent / "peers"
+OURS = Path(sys.executable).with_name("eval-pipeline")
+PYTHON_PEERS = {
+    "ragas": ["ragas==0.4.3", "langchain-community==0.4.1"],
+    "deepeval": ["deepeval==4.3.1"],
+    "inspect": ["inspect-ai==0.3.299"],
+}
+PROMPTFOO = "promptfoo@0.121"
+QUIET = {
+    "RAGAS_DO_NOT_TRACK": "true",
+    "DEEPEVAL_TELEMETRY_OPT_OUT": "1",
+    "PROMPTFOO_DISABLE_TELEMETRY": "1",
+    "PROMPTFOO_DISABLE_UPDATE": "1",
+    "PYTHONDONTWRITEBYTECODE": "",
+}
+WORDS = "refund order parcel card store member rule warranty label price gift paper return account delivery"
+SUITE = (
+    'name = "timed"\n[sets.dev]\nrole = "tuning"\nfile = "rows.jsonl"\n'
+    '[versions.v]\nkind = "recorded"\nanswers = "rows.jsonl"\n'
+)
+
+
+class Tool(NamedTuple):
+    command: list
+    passed: Callable[[Path], list[str]]
+    """The ids that it passed, read from its working folder."""
+
+
+def _json(folder: Path, name: str):
+    return json.loads((folder / name).read_text())
+
+
+def _ours(folder: Path) -> list[str]:
+    return [grade["id"] for grade in _json(folder, "stdout")["questions"] if grade["correct"]]
+
+
+def _promptfoo(folder: Path) -> list[str]:
+    return [row["vars"]["id"] for row in _json(folder, "out.json")["results"]["results"] if row["success"]]
+
+
+def install(home: Path) -> dict[str, Tool]:
+    tools = {
+        "score": Tool([OURS, "score", "rows.jsonl", "--json"], _ours),
+        "run": Tool([OURS, "run", ".", "v", "--json"], _ours),
+    }
+    for name, packages in PYTHON_PEERS.items():
+        python = home / name / "bin" / "python"
+        if not python.exists():
+            subprocess.run([sys.executable, "-m", "venv", home / name], check=True)
+            subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
+        tools[name] = Tool([python, SCRIPTS / f"with_{name}.py"], lambda folder: _json(folder, "passed.json"))
+    promptfoo = home / "promptfoo" / "node_modules" / ".bin" / "promptfoo"
+    if not promptfoo.exists():
+        subprocess.run(["npm", "install", "--silent", "--prefix", home / "promptfoo", PROMPTFOO], check=True)
+    options = ["--no-cache", "--no-table", "--no-progress-bar", "-j", "32", "-o", "out.json"]
+    return tools | {"promptfoo": Tool([promptfoo, "eval", "-c", "promptfoo.json", *options], _promptfoo)}
+
+
+def write_work(folder: Path, size: int, seed: int) -> set[str]:
+    """Questions with two keys and a `must_not`, and their answers. Returns the ids of the right ones."""
+    chance, words, rows, right = random.Random(seed), WORDS.split(), [], set()
+    for number in range(size):
+        days, thing, fault = chance.randint(2, 365), chance.choice(words), chance.choices(range(3), [8, 1, 1])[0]
+        answer = f"the {thing} takes {days + (fault == 1)} days. {' '.join(chance.choices(words, k=25))}."
+        rows.append(
+            {
+                "id": f"Q{number}",
+                "question": f"{' '.join(chance.choices(words, k=10))} {number}?",
+                "keys": [rf"\b{days} days?\b", f"{thing}s?"],
+                "must_not": [r"never (expires|ends)"],
+                "answer": answer + " it never ends." * (fault == 2),
+            }
+        )
+        right |= set() if fault else {f"Q{number}"}
+    tests = [
+        {
+            "vars": {"id": row["id"], "question": row["question"]},
+            "providerOutput": row["answer"],
+            "assert": [{"type": "regex", "value": key} for key in row["keys"]]
+            + [{"type": "not-regex", "value": pattern} for pattern in row["must_not"]],
+        }
+        for row in rows
+    ]
+    (folder / "rows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    (folder / "promptfoo.json").write_text(
+        json.dumps({"prompts": ["{{question}}"], "providers": ["echo"], "tests": tests})
+    )
+    (folder / "suite.toml").write_text(SUITE)
+    return right
+
+
+def timed(tool: Tool, size: int, seed: int, state: Path) -> tuple[float, float]:
+    """The seconds of one whole process, and its peak memory in MB."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        right = write_work(folder, size, seed)
+        homes = {"EVAL_PIPELINE_HOME": str(state / "ours"), "PROMPTFOO_CONFIG_DIR": str(state / "promptfoo")}
+        offline = ["unshare", "--net"] + ["--map-current-user"] * (os.geteuid() != 0)
+        with (folder / "stdout").open("w") as out, (folder / "stderr").open("w") as err:
+            start = time.perf_counter()
+            process = subprocess.Popen(
+                [*offline, *tool.command], cwd=folder, env=os.environ | QUIET | homes, stdout=out, stderr=err
+            )
+            usage = os.wait4(process.pid, 0)[2]
+            seconds = time.perf_counter() - start
+        try:
+            agrees = set(tool.passed(folder)) == right
+        except (OSError, ValueError):
+            agrees = False
+        if not agrees:
+            sys.exit(f"{tool.command} gave other verdicts:\n{(folder / 'stderr').read_text()[-2000:]}")
+    return seconds, usage.ru_maxrss / 1024
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[100, 1000, 10000])
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--skip", nargs="+", default=[], metavar="TOOL")
+    args = parser.parse_args()
+    tools = {name: tool for name, tool in install(args.folder.resolve()).items() if name not in args.skip}
+    with tempfile.TemporaryDirectory() as state:
+        for tool in tools.values():
+            timed(tool, 10, 0, Path(state))  # makes each tool's database, and fills the file cache
+        for size in args.sizes:
+            turns = [{n: timed(t, size, seed, Path(state)) for n, t in tools.items()} for seed in range(args.repeats)]
+            seconds = {name: statistics.median(turn[name][0] for turn in turns) for name in tools}
+            best = min(value for name, value in seconds.items() if name not in ("score", "run"))
+            for name, value in seconds.items():
+                memory = max(turn[name][1] for turn in turns)
+                print(f"{size:>7} {name:<10}{value:7.2f} s{memory:6.0f} MB  {best / value:5.2f} x the fastest peer")
+
+
+if __name__ == "__main__":
+    main()
