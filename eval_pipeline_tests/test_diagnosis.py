@@ -1,6 +1,6 @@
 import pytest
 
-from eval_pipeline.model.errors import CannotMeasure
+from eval_pipeline.model.errors import BadInput, CannotMeasure
 from eval_pipeline.report import terminal, wording
 from eval_pipeline_tests.cards import card, scored
 from eval_pipeline_tests.lab import question
@@ -73,6 +73,11 @@ def test_a_criterion_can_be_limited_to_a_slice(limit, verdict, figure, reason):
     judged = result.criteria["S"]
     assert (judged.verdict, (judged.figure.count, judged.figure.of), judged.reason) == (verdict, figure, reason)
     assert terminal.render(result).count("too few to conclude from") == 1
+
+
+def test_the_probes_have_no_slices():
+    with pytest.raises(BadInput, match="counts probes"):
+        card(2, set(), criteria={"A1": {"measure": "leaks", "at_most": 0, "tenant": "north"}})
 
 
 def test_an_empty_slice_costs_no_look(lab):

@@ -85,6 +85,19 @@ def test_a_valid_citation_may_not_support_its_claim():
     assert {(f.category, f.check) for f in card.failures} == {("invalid_citation", "citations_supported")}
 
 
+def test_a_revealed_unsupported_claim_stays_unsupported(lab, cli):
+    lab.edit("[criteria]", '[criteria]\nS = { measure = "citations_supported", at_least = 1 }')
+    lab.questions("heldout", {"id": "Q", "question": "How long does a card last?", "keys": ["years"]})
+    for name, years in (("old", "five"), ("new", "three")):
+        lab.questions(name, {"id": "Q", "answer": f"A card lasts {years} years [p].", "passages": [PASSAGE]})
+        lab.add(f'[versions.{name}]\nkind = "recorded"\nanswers = "{name}.jsonl"')
+    lab.seal()
+    assert lab.look("old").criteria["S"].verdict == "not_met"
+    assert cli("reveal", lab.folder, "heldout", "Q", "--why", "to mend it").code == 0
+    later = lab.look("new")
+    assert (later.criteria["S"].verdict, later.grades[0].carried) == ("not_met", True)
+
+
 def test_a_model_that_will_not_load_passes_nothing(tmp_path):
     card = scored(
         [{"id": 1, "question": "How long?", "reference_answer": "3 years"}, {"id": 2, "question": "A?", "keys": ["a"]}],

@@ -178,6 +178,8 @@ def _criterion(toml: TomlFile, name: str) -> Criterion:
     [mark] = criterion.marks.values()
     if criterion.measure in get_args(ShareName) and mark > 1:
         raise toml.error(keys, f"{criterion.measure} is a share, from 0 to 1. Write {mark:g}% as {mark / 100:g}.")
+    if criterion.measure in ("leaks", "guardrail_failures") and (criterion.slice or criterion.min_questions):
+        raise toml.error(keys, f"{criterion.measure} counts probes, and not questions. Give only its pass mark.")
     return criterion
 
 
