@@ -16,6 +16,7 @@ from pathlib import Path
 
 import aiohttp
 from aiohttp import web
+from msgspec.structs import replace
 
 from eval_pipeline.steps import stages, tuning
 from eval_pipeline.steps.subject import Subject
@@ -57,9 +58,9 @@ async def bare(url: str, questions: list[str]) -> float:
     return len(questions) / (time.perf_counter() - start)
 
 
-def stored(workspace: Workspace) -> float:
+def stored(workspace: Workspace, *, protected: bool) -> float:
     subject, questions = Subject(workspace, "service"), workspace.questions("dev")
-    run = tuning.new_run(subject, "dev")
+    run = replace(tuning.new_run(subject, "dev"), protected=protected)
     runs.create(workspace.db, run, questions)
     start = time.perf_counter()
     collected = stages.collect(subject, run, questions, passes=1)
@@ -82,10 +83,13 @@ def main() -> None:
         (folder / "suite.toml").write_text(SUITE.format(url=url, at_once=AT_ONCE))
         (folder / "dev.jsonl").write_text("\n".join(json.dumps({"question": q, "keys": ["7"]}) for q in questions))
         with Workspace(load_suite(folder)) as workspace:
-            rounds = [(asyncio.run(bare(url, questions)), stored(workspace)) for _ in range(args.rounds)]
-    floor, ours = (statistics.median(rates) for rates in zip(*rounds, strict=True))
-    print(f"bare aiohttp {floor:.0f}/s, stored {ours:.0f}/s: {ours / floor:.0%}")
-    print("each round:", ", ".join(f"{own / other:.0%}" for other, own in rounds))
+            rounds = [
+                (asyncio.run(bare(url, questions)), *(stored(workspace, protected=look) for look in (False, True)))
+                for _ in range(args.rounds)
+            ]
+    medians = [statistics.median(rates) for rates in zip(*rounds, strict=True)]
+    for name, rate in zip(("bare aiohttp", "a tuning run", "a look"), medians, strict=True):
+        print(f"{name:<14}{rate:.0f}/s  {rate / medians[0]:.0%}")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,8 @@ from aiohttp import web
 from eval_pipeline.assistants.python import PythonAssistant
 from eval_pipeline.model.errors import CannotMeasure, Refused
 from eval_pipeline.model.exchange import Response
+from eval_pipeline.steps.launching import subject_for
+from eval_pipeline.steps.look import take_look
 from eval_pipeline_tests.lab import question, spawn
 from eval_pipeline_tests.services import after, cut, right
 
@@ -75,7 +77,7 @@ def test_a_retry_waits_as_told_is_paid_for_and_is_on_the_scorecard(served, servi
     card = served.run()
     assert time.monotonic() - start >= 1
     assert (card.measures["errors"].count, card.measures["cost_total_usd"].value) == (0, 3.5)
-    assert "1 calls failed" in card.notes[0]
+    assert "sent again: 1." in card.notes[0]
 
 
 @pytest.mark.parametrize("fault", [503, 401, after(5, 500)])
@@ -169,7 +171,7 @@ def test_an_interrupted_look_shows_no_text_and_resuming_hides_no_slow_call(cli, 
     card = served.lab.look("web")
     assert service.calls(100) == {101: 1, 102: 2, 103: 2, 104: 1}
     assert (card.measures["correct"].value, card.measures["cap_breaches"].count, card.verdict) == (1, 1, "not_met")
-    assert "2 calls failed" in card.notes[0]
+    assert "sent again: 2." in card.notes[0]
 
 
 def test_a_deployment_during_a_look_never_gives_a_scorecard(cli, served, service):
@@ -195,11 +197,35 @@ def test_a_replay_reads_the_revision_and_finish_check_and_report_do_not(cli, ser
     with pytest.raises(CannotMeasure, match="interrupted"):
         served.lab.look("web")
     reads, look = (service.revision_reads, len(service.seen)), (served.folder, "web", "--set", "heldout")
-    assert cli("run", *look, "--finish", "--json").json["version"] == "web@r1"
+    card = cli("run", *look, "--finish", "--json").json
+    assert (card["version"], card["verdict"]) == ("web@r1", "met")
     assert cli("check", served.folder).code == cli("report", *look, "--out", tmp_path / "r.md").code == 0
     assert (service.revision_reads, len(service.seen)) == reads
     service.stop()
     assert cli("run", *look).code == 3
+
+
+def test_a_look_whose_revision_was_not_confirmed_can_be_finished_but_cannot_pass(served, service):
+    def reply(seen):
+        service.revision = None if seen.number == 103 else service.revision
+        return right(seen)
+
+    served.reading_revision().lab.seal()
+    service.reply = reply
+    with pytest.raises(CannotMeasure, match="The same command goes on"):
+        served.lab.look("web")
+    with served.lab.workspace() as workspace:
+        card, _ = take_look(subject_for(workspace, "web", "heldout", finish=True), "heldout", finish=True)
+    assert (card.measures["correct"].value, card.verdict) == (1, "inconclusive")
+
+
+def test_a_look_stopped_by_a_cap_is_unfinished_and_finishing_it_gives_no_pass(served, service):
+    service.reply = lambda seen: right(seen, cost_usd=0.4 if seen.number > 100 else 0.01)
+    served.configure("max_run_usd = 1\nconcurrency = 1").lab.seal()
+    with pytest.raises(CannotMeasure, match="max_run_usd = 1"):
+        served.lab.look("web")
+    card = served.lab.look("web", finish=True)
+    assert (card.criteria["Q1"].verdict, card.verdict) == ("met", "inconclusive")
 
 
 def test_a_changed_mapping_gives_a_label_no_second_look(served):
@@ -221,7 +247,7 @@ def test_ctrl_c_keeps_what_arrived_and_exits_3(served, service):
     service.reply = right
     card = served.run(resume=True)
     assert (card.measures["correct"].count, len(service.seen)) == (20, 22)
-    assert "2 calls failed" in card.notes[0]
+    assert "sent again: 2." in card.notes[0]
 
 
 def test_ctrl_c_keeps_the_answer_of_an_assistant_that_never_yields(served, monkeypatch):

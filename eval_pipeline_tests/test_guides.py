@@ -41,6 +41,12 @@ def add_version(settings):
         file.write(f"\n{settings}")
 
 
+def without_paraphrase_model():
+    """Loading it would take most of each test's time."""
+    settings = Path("my-suite/suite.toml")
+    settings.write_text("paraphrases = false\n" + settings.read_text())
+
+
 @pytest.fixture
 def follow(cli, monkeypatch, tmp_path):
     """Runs the lines of a shell block, each of which must succeed, and returns what they print."""
@@ -60,11 +66,12 @@ def follow(cli, monkeypatch, tmp_path):
     return run
 
 
-@pytest.mark.parametrize(("place", "reply"), enumerate([nested, streamed, chat]))
+@pytest.mark.parametrize(("place", "reply"), [(0, nested), (1, streamed), (2, chat)])
 def test_each_shape_of_service_reaches_a_scorecard(follow, service, place, reply):
     start, *rest = blocks("evaluate.md", "sh")
     service.reply = reply
     follow(start)
+    without_paraphrase_model()
     add_version(blocks("evaluate.md", "toml")[place].replace("http://127.0.0.1:8000", service.url))
     printed = "".join(map(follow, rest))
     assert re.search(r"answer +You have 30 days", printed)
@@ -75,6 +82,7 @@ def test_each_shape_of_service_reaches_a_scorecard(follow, service, place, reply
 def test_the_ci_recipe_gates_on_the_look_and_a_second_job_asks_nothing(follow, service, monkeypatch):
     seal, on_change, release = blocks("ci.md", "sh")
     follow("eval-pipeline init my-suite")
+    without_paraphrase_model()
     add_version(blocks("ci.md", "toml")[0])
     follow(seal)
     for name, value in {"CI": "1", "ASSISTANT_URL": service.url, "GIT_SHA": "abc", "ASSISTANT_TOKEN": "t"}.items():

@@ -111,13 +111,17 @@ class _Session(Generic[Key]):
         self.stop: Stop | None = None
         self._under_way = self._answers = self._failures = 0
 
-    async def work(self, advance: Callable[[int], object]) -> None:
+    async def work(self, advance: Callable[[int], object], overlap: bool) -> None:
+        earlier = None
         while await self._may_ask():
             self._under_way += 1
             try:
-                await self._ask(*self.queue.popleft())
+                commit = await self._ask(*self.queue.popleft())
             finally:
                 self._under_way -= 1
+            if awaited := earlier if overlap else commit:
+                await awaited
+            earlier = commit
             advance(1)
 
     async def _may_ask(self) -> bool:
@@ -133,7 +137,8 @@ class _Session(Generic[Key]):
                 await asyncio.sleep(0.01)
         return False
 
-    async def _ask(self, key: Key, request: Request) -> None:
+    async def _ask(self, key: Key, request: Request) -> asyncio.Future[None] | None:
+        """Returns the commit of the response, if there is one. Failed attempts are committed by then."""
         budget, answers_before = self._budget, self._answers
         spent_usd, weight = 0.0, 0
         for retry in range(budget.version.retries + 1):
@@ -141,7 +146,7 @@ class _Session(Generic[Key]):
             if cap := budget.reached():
                 self.stop = Stop(cap)
                 self.queue.append((key, request))
-                return
+                return None
             try:
                 response, wait_s = await _attempt(self._assistant, request, budget.version.timeout_s)
             except asyncio.CancelledError:
@@ -150,9 +155,8 @@ class _Session(Generic[Key]):
             response = budget.charge(response, spent_usd)
             if response.error is None:
                 self._answers, self._failures = self._answers + 1, 0
+                return self.keeper.add(key, response)
             await self.keeper.add(key, response)
-            if response.error is None:
-                return
             spent_usd, weight = spent_usd + (response.cost_usd or 0), weight + _WEIGHTS.get(response.fault or "", 1)
             hopeless = response.over_cap or (wait_s or 0) > LONGEST_WAIT_S or self._failures >= DOWN_AFTER
             if response.fault not in ("unreachable", "busy") or hopeless:
@@ -163,6 +167,7 @@ class _Session(Generic[Key]):
                 await asyncio.sleep(min(FIRST_BACKOFF_S * 2**retry * random.uniform(1, 1.5), LONGEST_WAIT_S))
         if self._answers == answers_before:
             self._count_failure(weight)
+        return None
 
     def _count_failure(self, weight: int) -> None:
         before, self._failures = self._failures, self._failures + weight
@@ -172,15 +177,21 @@ class _Session(Generic[Key]):
 
 
 async def ask_all(
-    metered: Metered, requests: Mapping[Key, Request], keep: Keep[Key], advance: Callable[[int], object]
+    metered: Metered,
+    requests: Mapping[Key, Request],
+    keep: Keep[Key],
+    advance: Callable[[int], object],
+    *,
+    overlap: bool = False,
 ) -> tuple[Stop | None, list[Key]]:
     """Ask an open assistant. `keep` gets every attempt, and a worker goes on only when its last one is kept.
 
+    With `overlap`, a worker's next call runs during that commit, so a crash can cost it two calls and not one.
     Returns why it stopped early, if it did, and what it left unasked.
     """
     session = _Session(metered, requests, keep)
     count = min(metered.assistant.concurrency, len(requests))
-    workers = [asyncio.create_task(session.work(advance)) for _ in range(count)]
+    workers = [asyncio.create_task(session.work(advance, overlap and count > 1)) for _ in range(count)]
 
     def cancel() -> None:
         for worker in workers:

@@ -17,7 +17,8 @@ def deferred_interrupt(stop: Callable[[], object]) -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread() or not callable(previous):
         yield
         return
-    loop, received = asyncio.get_running_loop(), []
+    loop = asyncio.get_running_loop()
+    received: list[int] = []
 
     def handle(number: int, frame: object) -> None:
         if received:

@@ -19,7 +19,8 @@ def failed_attempts(db: Database, run: Run) -> dict[Slot, list[Response]]:
     """The latest last."""
     failed: dict[Slot, list[Response]] = defaultdict(list)
     for slot, attempt in runs.read(db, "attempts", run.id):
-        failed[slot].append(attempt)
+        if slot != WHOLE_RUN:
+            failed[slot].append(attempt)
     return dict(failed)
 
 
@@ -27,8 +28,7 @@ def final_responses(db: Database, run: Run) -> dict[Slot, Response]:
     """Each question's response, or else its last failed attempt, with what the attempts before it add."""
     responses = dict(runs.read(db, "responses", run.id))
     for slot, attempts in failed_attempts(db, run).items():
-        if slot != WHOLE_RUN:
-            responses[slot] = with_attempts(responses.get(slot) or attempts.pop(), attempts)
+        responses[slot] = with_attempts(responses.get(slot) or attempts.pop(), attempts)
     return responses
 
 
@@ -58,13 +58,8 @@ def spent_usd(db: Database, run: Run) -> float:
     return math.fsum(filter(None, costs))
 
 
-def revised(db: Database, run: Run) -> str | None:
-    """Why the run's responses may come from two revisions, if they may."""
-    return next((mark.error for mark in failed_attempts(db, run).get(WHOLE_RUN, ()) if mark.fault == "revised"), None)
-
-
-def notes(db: Database, run: Run) -> list[str]:
-    """For any scorecard: it holds counts, and nothing that the assistant said."""
+def repeats(db: Database, run: Run) -> list[str]:
+    """A note for any scorecard: it holds counts, and nothing that the assistant said."""
     failed = failed_attempts(db, run)
     answered = runs.answered_slots(db, run.id) if failed else set()
     again = [
@@ -73,11 +68,9 @@ def notes(db: Database, run: Run) -> list[str]:
         for attempt in (attempts if slot in answered else attempts[:-1])
         if attempt.fault != "unasked"
     ]
-    lines = [f"{len(again)} calls failed, and their questions were sent again."] if again else []
+    lines = [f"Failed calls whose questions were sent again: {len(again)}."] if again else []
     if unfinished := sum(attempt.unfinished for attempt in again):
-        lines[0] += f" {unfinished} of them had timed out or broken off, and count in the cost."
-    if unasked := cut_off(db, run):
-        lines.append(f"The run stopped at a cap, with {unasked} questions not asked. They count as errors.")
+        lines[0] += f" Of those, {unfinished} had timed out or broken off, and may have been worked on twice."
     return lines
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from eval_pipeline.model.exchange import Slot
 from eval_pipeline.model.question import Question
 from eval_pipeline.model.versions import LiveVersion
-from eval_pipeline.steps import attempts, tuning
+from eval_pipeline.steps import revisions, tuning
 from eval_pipeline.steps.look import permitted
 from eval_pipeline.steps.sets import assert_no_overlap, overlap
 from eval_pipeline.steps.subject import Subject
@@ -87,6 +87,6 @@ def _look(subject: Subject, set_name: str) -> tuple[str, set[Slot] | None]:
     if found.result:
         return f"print the stored scorecard of look {found.look.number}", None
     run = runs.by_id(workspace.db, found.look.hash)
-    if run is None or attempts.revised(workspace.db, run):
+    if run is None or revisions.changed(workspace.db, run):
         return f"stop, since look {found.look.number} cannot be finished", None
     return f"resume look {found.look.number}", runs.answered_slots(workspace.db, run.id)

@@ -200,7 +200,7 @@ def _complete(subject: Subject, look: Look, overlapping: set[str] | None, finish
             timing=subject.timing,
         )
         card = replace(card, custody=look_custody(workspace.suite, look, seal, grades, record))
-        card = replace(card, notes=(*card.notes, *stages.asking_notes(subject, run, finish=finish)))
+        card = stages.with_asking(card, subject, run, finish=finish)
         result = workspace.ledger.append(Result(look=look.hash, scorecard=card), claim=f"result {look.hash}")
     _write_report(subject, result)
     return card

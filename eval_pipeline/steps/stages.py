@@ -2,9 +2,11 @@
 
 import asyncio
 import logging
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from collections.abc import Collection, Sequence
+from contextlib import ExitStack, nullcontext
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from eval_pipeline.assistants.asking import Stop, ask_all
 from eval_pipeline.assistants.silence import silenced
@@ -14,12 +16,13 @@ from eval_pipeline.model.grade import Grade, Ranking
 from eval_pipeline.model.progress import progress
 from eval_pipeline.model.question import Question
 from eval_pipeline.model.rules import Rules
+from eval_pipeline.model.scorecard import Scorecard
 from eval_pipeline.scoring.grading import grade_all
 from eval_pipeline.scoring.retrieval import rank_all
-from eval_pipeline.steps import attempts
+from eval_pipeline.steps import attempts, revisions
 from eval_pipeline.steps.attempts import final_responses as final_responses
 from eval_pipeline.steps.graders import Models
-from eval_pipeline.steps.subject import Revised, Subject
+from eval_pipeline.steps.subject import Subject
 from eval_pipeline.steps.workspace import Workspace
 from eval_pipeline.store import runs
 from eval_pipeline.store.runs import Run
@@ -47,7 +50,7 @@ class Collected(NamedTuple):
 def collect(subject: Subject, run: Run, questions: Sequence[Question], passes: int, *, ask: bool = True) -> Collected:
     """Get a response to each question that has none stored."""
     db, stop = subject.workspace.db, None
-    if mixed := attempts.revised(db, run):
+    if mixed := revisions.changed(db, run):
         raise CannotMeasure(f"{mixed} The look still counts. The new revision may take one of its own.")
     slots = {(question.id, number): question for number in range(1, passes + 1) for question in questions}
     have = runs.answered_slots(db, run.id)
@@ -57,31 +60,10 @@ def collect(subject: Subject, run: Run, questions: Sequence[Question], passes: i
             rows = subject.recorded({question.id for question in questions})
             runs.add(db, "responses", run.id, (row for row in rows.items() if row[0] in todo))
         else:
-            with _one_revision(subject, run):
+            with revisions.one_revision(subject, run):
                 stop = _ask(subject, run, todo)
         have = runs.answered_slots(db, run.id)
     return Collected(len(have), [slot for slot in slots if slot not in have], stop)
-
-
-@contextmanager
-def _one_revision(subject: Subject, run: Run) -> Iterator[None]:
-    """A change goes on the run's record, so that neither a roll-back nor `--finish` can grade the mixture."""
-
-    def confirm() -> None:
-        try:
-            subject.confirm_revision()
-        except Revised as change:
-            mark = Response(error=str(change), fault="revised")
-            runs.add(subject.workspace.db, "attempts", run.id, [(attempts.WHOLE_RUN, mark)])
-            raise
-
-    try:
-        yield
-    except BaseException:
-        with suppress(CannotMeasure):
-            confirm()
-        raise
-    confirm()
 
 
 def _ask(subject: Subject, run: Run, todo: dict[Slot, Question]) -> Stop | None:
@@ -106,7 +88,7 @@ def _ask(subject: Subject, run: Run, todo: dict[Slot, Question]) -> Stop | None:
             async with metered.assistant:
                 advance = quiet.enter_context(progress(f"Asking {run.set_name}", len(requests)))
                 quiet.enter_context(silenced() if run.protected else nullcontext())
-                return await ask_all(metered, requests, keep, advance)
+                return await ask_all(metered, requests, keep, advance, overlap=not run.protected)
 
     stop, unasked = asyncio.run(session())
     if stop and stop.cap:
@@ -114,9 +96,15 @@ def _ask(subject: Subject, run: Run, todo: dict[Slot, Question]) -> Stop | None:
     return stop
 
 
-def asking_notes(subject: Subject, run: Run, *, finish: bool = False) -> list[str]:
-    unread = ["Closed with --finish, so the service's revision was not read again at the end."]
-    return attempts.notes(subject.workspace.db, run) + unread * (finish and subject.asks_for_revision)
+def with_asking(card: Scorecard, subject: Subject, run: Run, *, finish: bool = False) -> Scorecard:
+    """The scorecard, with how its responses came about. A run that was cut short or may be mixed does not pass."""
+    db, doubts = subject.workspace.db, []
+    if unasked := attempts.cut_off(db, run):
+        doubts.append(f"The run stopped at a cap, so it cannot pass. {unasked} unasked questions count as errors.")
+    if finish and revisions.unconfirmed(db, run):
+        doubts.append("The service's revision could not be read after the last response, so the look cannot pass.")
+    verdict = "inconclusive" if doubts and card.verdict in ("met", "measured") else card.verdict
+    return replace(card, verdict=verdict, notes=(*card.notes, *attempts.repeats(db, run), *doubts))
 
 
 def rank(workspace: Workspace, run: Run, questions: Sequence[Question], rules: Rules) -> dict[Slot, Ranking]:

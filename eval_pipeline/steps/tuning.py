@@ -11,7 +11,7 @@ from eval_pipeline.model.grade import Grade, Ranking
 from eval_pipeline.model.hashing import digest
 from eval_pipeline.model.scorecard import Scorecard
 from eval_pipeline.scoring.scorecard import build_scorecard
-from eval_pipeline.steps import attempts, stages
+from eval_pipeline.steps import attempts, revisions, stages
 from eval_pipeline.steps.exposure import expose
 from eval_pipeline.steps.probes import probe_once
 from eval_pipeline.steps.sets import overlapping_ids
@@ -51,7 +51,7 @@ def _latest_like(subject: Subject, fresh: Run) -> Run | None:
 
 def resumable(subject: Subject, set_name: str) -> Run | None:
     last = _latest_like(subject, new_run(subject, set_name))
-    return last if last and not attempts.revised(subject.workspace.db, last) else None
+    return last if last and not revisions.changed(subject.workspace.db, last) else None
 
 
 def collect_responses(subject: Subject, set_name: str, *, resume: bool = False) -> stages.Collected:
@@ -76,7 +76,7 @@ def collect_responses(subject: Subject, set_name: str, *, resume: bool = False) 
 
 
 def _no_result(subject: Subject, run: Run, collected: stages.Collected) -> CannotMeasure:
-    failed = [attempt for _, attempt in runs.read(subject.workspace.db, "attempts", run.id)]
+    failed = [row for slot, row in runs.read(subject.workspace.db, "attempts", run.id) if slot != attempts.WHOLE_RUN]
     last = next((attempt for attempt in reversed(failed) if attempt.fault != "unasked"), failed[-1])
     if collected.stored:
         state = f"stopped responding. {collected.stored} responses are stored, and --resume goes on from there."
@@ -119,11 +119,10 @@ def make_scorecard(subject: Subject, set_name: str) -> Scorecard:
         timing=subject.timing,
     )
     subject.confirm_revision()  # the probes came after the questions
-    if card.verdict in ("met", "measured") and attempts.cut_off(workspace.db, run):
-        card = replace(card, verdict="inconclusive")
+    card = stages.with_asking(card, subject, run)
     withheld = [question.id for question in workspace.questions(set_name) if question.key in record.locked]
     notes = [f"Locked in a protected set, so not asked, and counted as errors: {some(withheld)}."] if withheld else []
-    notes += stages.asking_notes(subject, run)
+    notes += card.notes
     card = replace(
         card, custody=open_custody(suite, set_name, record), notes=(*notes, *_error_notes(subject, run, card))
     )
