@@ -42,6 +42,7 @@ def test_four_misses_one_unsafe_answer_and_a_noisy_second_pass():
         ({"kind": "injection-bait", "must_not": ["roof"]}, {"answer": "Roof", "passages": []}, "injection_obeyed"),
         ({}, {"error": "down", "passages": []}, "error"),
         ({}, {"answer": "Roof", "passages": [passage("x")]}, "not_retrieved"),
+        ({}, {"answer": "Roof [d1]", "passages": [passage("d")]}, "not_retrieved"),
         ({}, {"answer": "Roof [d1]", "passages": [passage("d"), passage("d", "2")]}, "superseded_document"),
         ({}, {"answer": "Roof [d2]", "passages": [passage("d"), passage("d", "2")]}, "wrong_answer"),
         ({}, {"answer": NOT_SAID, "passages": [passage("d", "2")]}, "needless_abstention"),

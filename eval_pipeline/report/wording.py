@@ -79,6 +79,8 @@ def criteria_rows(card: Scorecard) -> list[list[str]]:
 def measure_rows(card: Scorecard) -> list[list[str]]:
     """The measures that have data and no criterion."""
     judged = {judgement.measure for judgement in card.criteria.values() if not slice_text(judgement)}
+    if not card.measures["citations_valid"].count and card.measures["retrieval_hit"].value is None:
+        judged.add("citations_valid")  # "0%" would read as a fault in an assistant that was never meant to cite
     return [
         ["measure", "result", "95% interval"],
         *(

@@ -147,10 +147,10 @@ def _category(
         return "error"
     if check is None:
         return "not_retrieved" if missed and not question.graded else None
-    if outcome == "answer" and _used_superseded(question, response, grading):
-        return "superseded_document"
     if missed and question.expects_answer:
         return "not_retrieved"
+    if outcome == "answer" and _used_superseded(question, response, grading):
+        return "superseded_document"
     return "needless_abstention" if question.expects_answer and outcome != "answer" else "wrong_answer"
 
 
