@@ -125,15 +125,19 @@ class Subject:
             return served_assistant(suite, version, self._prompt)
         assert isinstance(version, ReferenceVersion)
         from eval_pipeline.reference.assistant import ReferenceAssistant
+        from eval_pipeline.reference.search import CANDIDATES_PER_RESULT
 
-        token = None
+        token, top_k = None, suite.grading.top_k
         if isinstance(version.answerer, ChatAnswerer):
             token = token_in(version.answerer.token_env, suite)
             version = replace(version, answerer=replace(version.answerer, url=expand(version.answerer.url, suite)))
         elif probing:
             # An extractive answerer can only quote the passages that are returned. A chat server may remember others.
             version = replace(version, answerer="none")
-        return ReferenceAssistant(version, workspace.conninfo, workspace.documents, suite.grading.top_k, token)
+            if version.retrieval.endswith("rerank"):  # it only chooses among candidates, so those are probed
+                version = replace(version, retrieval=version.retrieval.removesuffix("_rerank"))
+                top_k *= CANDIDATES_PER_RESULT
+        return ReferenceAssistant(version, workspace.conninfo, workspace.documents, top_k, token)
 
     def _read_revision(self) -> str:
         from eval_pipeline.assistants.revision import read_revision
