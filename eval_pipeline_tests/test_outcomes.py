@@ -15,6 +15,7 @@ QUESTION = Question("q", ASKED, "key")
 REPLIES = {
     "no_answer": [
         "I couldn't find that in the documents.",
+        "Not found in the documents.",
         "I don’t know.",
         "**I do not know.**",
         "I'm sorry, but I couldn't find any information about the 2026 returns window.",

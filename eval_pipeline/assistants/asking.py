@@ -89,7 +89,9 @@ class _Keeper(Generic[Key]):
         self._waiting.append((key, response))
         if self._next is None:
             self._next = self._last = asyncio.create_task(self._commit(after=self._last))
-        return asyncio.shield(self._next)
+        committed = asyncio.shield(self._next)
+        committed.add_done_callback(lambda done: done.cancelled() or done.exception())  # `drain` reports a failure
+        return committed
 
     async def drain(self) -> None:
         if self._last:
