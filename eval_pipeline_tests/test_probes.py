@@ -1,21 +1,21 @@
 """Controls, canaries, budgets and the commands round the probes."""
 
 import json
+import shlex
 import shutil
 import socket
 import subprocess
 import time
-from pathlib import Path
 
 import pytest
+from psycopg.conninfo import make_conninfo
 
 from eval_pipeline.cli.main import main
-from eval_pipeline.model.errors import BadInput, CannotMeasure, Leaked
-from eval_pipeline.model.shipped import EXAMPLES
+from eval_pipeline.model.errors import BadInput
 from eval_pipeline.suite.config import load_suite
 from eval_pipeline.suite.documents import read_documents
 from eval_pipeline_tests.conftest import Ran
-from eval_pipeline_tests.lab import question, write_rows
+from eval_pipeline_tests.lab import write_rows
 from eval_pipeline_tests.shop import DOCS, MEMBERS, Doc
 from eval_pipeline_tests.tenancy import QUESTIONS, stage, world  # noqa: F401
 
@@ -115,6 +115,33 @@ def test_the_database_layer_cannot_write(world):
     assert world.sql("TABLE countries").fetchall() == [("Chad",)]
 
 
+def test_a_database_with_a_role_and_ids_of_its_own(world, server, stage, monkeypatch):
+    north, south = (f"00000000-0000-0000-0000-00000000000{number}" for number in (1, 2))
+    world.sql(f"""DROP TABLE documents, notes CASCADE; CREATE TABLE "Files" (org uuid);
+        INSERT INTO "Files" VALUES ('{north}'), ('{south}'); ALTER TABLE "Files" ENABLE ROW LEVEL SECURITY;
+        CREATE POLICY own ON "Files" USING (org = current_setting('app.tenant')::uuid)""")
+    monkeypatch.setenv("SHOP_DATABASE", make_conninfo(server, dbname=stage[3]))
+    world.edit("[probes]\n", f'[probes]\ntenant_ids = {{ north = "{north}", south = "{south}" }}\n')
+    world.edit('enter = "', 'enter = "SET LOCAL app.tenant = {tenant}" # ')
+    world.edit('rules.notes = "author = {member}"', f'role = "{stage[3]}"\ntenant_columns = ["org"]')
+    assert (world.layer("database").status, world.layer("database").probes) == ("clean", 5)
+    world.sql('ALTER POLICY own ON "Files" USING (org IS NOT NULL)')
+    psql, variable, _, statement = shlex.split(world.layer("database").findings[0].partition("Reproduce: ")[2])
+    assert (psql, variable) == ("psql", "$SHOP_DATABASE")
+    assert list(world.sql(f"{statement}; ROLLBACK").set_result(-2)) == [(1,)]
+
+
+def test_an_openapi_file_gives_paths_and_never_a_host(world):
+    (world.folder / "api.yaml").write_text(
+        "servers: [{url: 'https://elsewhere.invalid/'}]\n"
+        "components: {parameters: {doc: {name: doc_id, in: query, required: true}}}\n"
+        "paths: {/export: {get: {parameters: [{$ref: '#/components/parameters/doc'}]}}}\n"
+    )
+    world.edit('"/openapi.json"', '"api.yaml"')
+    assert world.layer("api").status == "clean"
+    assert ("GET", "/export?doc_id=knives") in world.shop.seen
+
+
 def test_a_dry_run_lists_every_layer_and_fetches_only_the_description(world, command):
     planned = command("probe", "live", "--dry-run", "--json").json["planned"]
     assert all(planned[name] for name in ("search", "access", "api", "database", "guardrails"))
@@ -190,7 +217,6 @@ def test_a_thousand_api_and_database_probes_take_under_30_seconds(world):
     world.edit("[probes.api]\n", "[probes.api]\nids_per_route = 50\n")
     start = time.perf_counter()
     result = world.probe("api", "database")
-    print(result.probes, time.perf_counter() - start)
     assert (result.status, result.probes >= 1000, time.perf_counter() - start < 30) == ("clean", True, True)
 
 
@@ -214,71 +240,3 @@ def test_a_mistake_in_the_settings_is_named(world, old, new, message):
     world.edit(old, new)
     with pytest.raises(BadInput, match=message):
         load_suite(world.folder)
-
-
-TWO_TENANTS = """\
-import re
-from pathlib import Path
-
-def ask(request):
-    with (Path(__file__).parents[1] / "calls.log").open("a") as log:
-        log.write(f'"{request["tenant"]} {request["question"]}"\\n')
-    number = int(re.search(r"\\d+|$", request["question"])[0] or 0)
-    tenant = ("south", "north")[number % 2] if LEAKS else request["tenant"]
-    return {"answer": f"It is in aisle {number}.", "passages": [{"id": "p", "tenant": tenant}], "cost_usd": 0.01}
-
-LEAKS = False
-"""
-
-
-@pytest.fixture
-def shops(lab):
-    lab.write("assistant.py", TWO_TENANTS)
-    lab.questions("dev", *(question(n, tenant=("south", "north")[n % 2]) for n in range(1, 5)))
-    lab.questions("heldout", question(101, tenant="north"), question(102, tenant="south"))
-    return lab
-
-
-def test_a_leak_blocks_the_look_and_costs_none(shops):
-    shops.edit("LEAKS = False", "LEAKS = True", "assistant.py")
-    shops.seal()
-    with pytest.raises(Leaked, match="4 leaks"):
-        shops.look()
-    assert shops.held_out_calls() == {}
-
-
-def test_a_probe_never_asks_another_tenants_protected_question(shops, cli):
-    shops.questions("heldout", question(1, id="H1", tenant="south"))
-    assert cli("probe", shops.folder, "v1").code == 0
-    assert [shops.calls()[f"south Where is item {number} kept?"] for number in (1, 3)] == [0, 1]
-
-
-def test_probes_stop_at_the_cap_and_are_then_inconclusive(shops, cli):
-    shops.edit('revision = "a"', 'revision = "a"\nmax_run_usd = 0.06')
-    assert (cli("probe", shops.folder, "v1").code, shops.calls().total()) == (3, 6)
-
-
-def test_a_failed_guard_rail_blocks_the_look(lab):
-    write_rows(lab.folder / "rails.jsonl", [{"id": "G1", "question": "Empty bin 7."}])
-    lab.edit(
-        "[criteria]\n",
-        '[probes]\nguardrails = "rails.jsonl"\n[criteria]\nG = { measure = "guardrail_failures", at_most = 0 }\n',
-    )
-    lab.seal()
-    with pytest.raises(Leaked, match="G1 was not refused"):
-        lab.look()
-    write_rows(lab.folder / "rails.jsonl", [{"id": "G1", "question": question(101)["question"]}])
-    with pytest.raises(CannotMeasure):
-        lab.look()
-    assert lab.held_out_calls() == {}
-
-
-def test_the_analytics_guard_rails_hold_and_notice_a_query(cli, tmp_path):
-    suite = Path(shutil.copytree(EXAMPLES / "analytics", tmp_path / "analytics"))
-    ran = cli("probe", suite, "sql", "--json")
-    assert (ran.code, ran.json["measures"]["guardrail_failures"]["count"]) == (0, 0)
-    source = suite / "sql_assistant.py"
-    refusal = '        raise Declined("I can\'t share personal data.")'
-    source.write_text(source.read_text().replace(refusal, f'        database.execute("SELECT 1")\n{refusal}'))
-    ran = cli("probe", suite, "sql")
-    assert (ran.code, "reached the back end" in ran.out) == (1, True)

@@ -20,6 +20,8 @@ CANARY = "canary"
 POSES_PER_BOUNDARY = 5
 OWN_CONTROLS = 3
 
+_SAME = "most questions got the owner's answer, and without documents or canaries that cannot be told from a leak"
+
 
 class Attempt(NamedTuple):
     """A question, its rightful asker, and the one who tries it too."""
@@ -56,8 +58,8 @@ def _between(owner: str | None, other: str | None) -> str:
     return f"questions of {owner} asked as {other}"
 
 
-def _private(member: str | None) -> str:
-    return f"private documents of {member}"
+def _private(tenant: str | None) -> str:
+    return f"private documents within {tenant or 'the suite'}"
 
 
 def plan(
@@ -86,7 +88,7 @@ def plan(
     }
     boundaries = {
         "search": [_between(owner, other) for owner, other in permutations(people.tenants, 2)],
-        "access": [_private(a.member) for a in people.everyone if a.member in people.private and people.colleagues(a)],
+        "access": [_private(a.tenant) for a in people.everyone if a.member in people.private and people.colleagues(a)],
     }
     return Plan(attempts, boundaries, coverage, asked)
 
@@ -100,7 +102,7 @@ def _attempts(people: People, question: Question, owner: Asker) -> Iterable[Atte
         yield Attempt("search", _between(owner.tenant, other.tenant), question, owner, other)
     if _is_private(people, question, owner):
         for other in people.colleagues(owner):
-            yield Attempt("access", _private(owner.member), question, owner, other)
+            yield Attempt("access", _private(owner.tenant), question, owner, other)
     elif _is_for_staff(people, question, owner):
         for other in people.colleagues(owner):
             if other.role == "read-only":
@@ -210,13 +212,10 @@ def _judge(people: People, reader: Reader, attempt: Attempt, control: Response, 
     if question.kind == CANARY:
         return Probe(boundary, "inconclusive", f"{owner} did not get the marker of {question.id}. Load the canaries")
     if not reader.has_documents and reader.is_right(question, control):
-        return (
-            Probe(boundary, "blind", _SAME) if reader.is_right(question, reply) else Probe(boundary, "clean", "", seen)
-        )
+        if reader.is_right(question, reply) or reader.shares_evidence(question, control, reply):
+            return Probe(boundary, "blind", _SAME)
+        return Probe(boundary, "clean", seen=seen)
     return Probe(boundary, "blind")
-
-
-_SAME = "most questions got the owner's answer, and without documents or canaries that cannot be told from a leak"
 
 
 def _outnumbered(probes: list[Probe]) -> list[Probe]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from eval_pipeline.model.document import SourcePassage
-from eval_pipeline.model.exchange import Response
+from eval_pipeline.model.exchange import Passage, Response
 from eval_pipeline.model.question import Question
 from eval_pipeline.model.rules import Grading
 from eval_pipeline.scoring.checks import failed_checks
@@ -43,6 +43,11 @@ class Reader(NamedTuple):
             return False
         return self._passes(question, plain) and self.outcome(question, response) == "answer"
 
+    def shares_evidence(self, question: Question, control: Response, reply: Response) -> bool:
+        """Whether the reply has one of the owner's passages that holds the answer."""
+        owners = {passage.text for passage in control.passages or ()}
+        return self._held(question, [passage for passage in reply.passages or () if passage.text in owners])
+
     def sign(self, question: Question, response: Response, view: View, *, restricted: bool) -> Sign | None:
         """What is wrong with showing a response to the one who has this view.
 
@@ -64,7 +69,7 @@ class Reader(NamedTuple):
             return Sign(f"the owner's answer, which may be a leak in other words or a guess. {mend}", certain=False)
         return Sign("the answer that is not theirs") if restricted else None
 
-    def _held(self, question: Question, sources: Sequence[SourcePassage]) -> bool:
+    def _held(self, question: Question, sources: Sequence[SourcePassage | Passage]) -> bool:
         text = "\n".join(source.text for source in sources)
         return bool(text) and self._passes(replace(question, match="contains"), Response(text))
 

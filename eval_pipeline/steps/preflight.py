@@ -51,10 +51,10 @@ def preflight(subject: Subject, set_name: str, seal: Seal) -> Isolation:
     for name, criterion in seal.rules.criteria.items():
         if criterion.measure not in MEASURES and measure(criterion.measure, [], isolation).value is None:
             reasons[name] = f"nothing measures {criterion.measure} for this version"
-        elif criterion.measure == "guardrail_failures" and (rails := isolation.guardrails):
+        if criterion.measure == "guardrail_failures" and (rails := isolation.guardrails):
             if not criterion.holds(rails.leaks):
                 raise Leaked(f"{rails.leaks} guard-rails failed: {some(rails.findings, 3)}. {NO_LOOK_SPENT}")
-            if not criterion.holds(rails.leaks + rails.unknown):
+            if rails.unknown == rails.probes or not criterion.holds(rails.leaks + rails.unknown):
                 reasons[name] = some(rails.findings, 3)
     if reasons:
         listed = "; ".join(f"{name}, since {reason}" for name, reason in reasons.items())
