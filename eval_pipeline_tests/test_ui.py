@@ -112,10 +112,10 @@ def test_launches_a_backfill_and_the_nightly_tick(lab, monkeypatch):
         assert lab.held_out_calls() == {101: 1, 102: 1, 103: 1, 104: 1}
 
 
-def test_dagster_dev_loads_the_workspace_file(lab, tmp_path):
-    environment = os.environ | {"EVAL_PIPELINE_SUITE": str(lab.folder), "DAGSTER_HOME": str(tmp_path)}
-    (tmp_path / "dagster.yaml").write_text("telemetry: {enabled: false}")
+def test_dagster_dev_loads_the_workspace_file(lab):
+    environment = os.environ | {"EVAL_PIPELINE_SUITE": str(lab.folder)}
     command = [sys.executable, "-m", "dagster", "dev", "-w", "workspace.yaml", "-p"]
     with served(lambda port: subprocess.Popen([*command, str(port)], cwd=ROOT, env=environment)) as page:
         nodes = graphql(page, "{ assetNodes { assetKey { path } } }")["assetNodes"]
+        assert '"telemetryEnabled": false' in page.request.get("/").text()
     assert [node["assetKey"]["path"][0] for node in nodes] == ["lab"] * 13

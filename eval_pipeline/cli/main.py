@@ -40,6 +40,10 @@ def main(argv: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="eval-pipeline", description="Is this version of your assistant fit to release?", epilog=EXIT_CODES
     )
+    if "--version" in argv[:1]:
+        from importlib.metadata import version
+
+        parser.add_argument("--version", action="version", version=version("eval-pipeline"))
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, epilog=EXIT_CODES, allow_abbrev=False)
