@@ -33,6 +33,8 @@ def test_the_demo_runs_from_a_wheel_with_a_ledger_of_its_own(tmp_path):
     ]
     for card in cards:
         assert (card["isolation"]["status"], card["measures"]["errors"]["count"]) == ("clean", 0)
+        assert [layer["status"] for layer in card["isolation"]["layers"]] == ["clean"] * 4
+        assert card["measures"]["leaks"]["of"] >= 414
     assert cards[0]["measures"]["retrieval_hit"]["value"] > 0.9
     assert "nothing was asked" in ran.stderr
     assert len(list(tmp_path.glob("eval-pipeline-demo/reports/*.json"))) == 2

@@ -6,7 +6,8 @@ import psycopg
 import pytest
 from msgspec.structs import replace
 
-from eval_pipeline.assistants.asking import ask_now
+from eval_pipeline.assistants.asking import Metered, ask_now
+from eval_pipeline.assistants.budget import Budget
 from eval_pipeline.model.exchange import Request
 from eval_pipeline.model.shipped import EXAMPLES
 from eval_pipeline.model.versions import EMBEDDING_MODEL, ReferenceVersion
@@ -37,7 +38,8 @@ def documents(tmp_path):
 
 
 def ask(database, documents, *requests, top_k=9, **settings):
-    assistant = ReferenceAssistant(ReferenceVersion(kind="reference", **settings), database, documents, top_k)
+    version = ReferenceVersion(kind="reference", **settings)
+    assistant = Metered(ReferenceAssistant(version, database, documents, top_k), Budget(version))
     return list(ask_now(assistant, dict(enumerate(requests)), "").values())
 
 
