@@ -1,13 +1,12 @@
 """Times each command as a whole process, on banks of several sizes: python benchmarks/commands.py [SIZE...]"""
 
 import json
-import os
 import random
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from timing import measured
 
 COMMAND = Path(sys.executable).with_name("eval-pipeline")
 SUITE = """\
@@ -62,14 +61,11 @@ def write_suite(folder: Path, size: int) -> None:
 
 
 def timed(arguments: str, folder: Path) -> str:
-    environment = os.environ | {"EVAL_PIPELINE_HOME": str(folder / ".home"), "PYTHONDONTWRITEBYTECODE": "", "CI": ""}
-    with (folder / "log").open("w") as log:
-        start = time.perf_counter()
-        process = subprocess.Popen([COMMAND, *arguments.split()], cwd=folder, env=environment, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) > 1:
-        sys.exit((folder / "log").read_text())
-    return f"{time.perf_counter() - start:.2f} s, {usage.ru_maxrss // 1024} MB"
+    settings = {"EVAL_PIPELINE_HOME": str(folder / ".home"), "CI": ""}
+    seconds, megabytes, code = measured([COMMAND, *arguments.split()], folder, settings)
+    if code > 1:
+        sys.exit((folder / "stderr").read_text())
+    return f"{seconds:.2f} s, {megabytes:.0f} MB"
 
 
 def main(sizes: list[int]) -> None:

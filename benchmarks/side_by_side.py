@@ -12,10 +12,11 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
+
+from timing import measured
 
 SCRIPTS = Path(__file__).resolve().parent / "peers"
 OURS = Path(sys.executable).with_name("eval-pipeline")
@@ -30,7 +31,6 @@ QUIET = {
     "DEEPEVAL_TELEMETRY_OPT_OUT": "1",
     "PROMPTFOO_DISABLE_TELEMETRY": "1",
     "PROMPTFOO_DISABLE_UPDATE": "1",
-    "PYTHONDONTWRITEBYTECODE": "",
 }
 WORDS = "refund order parcel card store member rule warranty label price gift paper return account delivery"
 SUITE = (
@@ -115,20 +115,14 @@ def timed(tool: Tool, size: int, seed: int, state: Path) -> tuple[float, float]:
         right = write_work(folder, size, seed)
         homes = {"EVAL_PIPELINE_HOME": str(state / "ours"), "PROMPTFOO_CONFIG_DIR": str(state / "promptfoo")}
         offline = ["unshare", "--net"] + ["--map-current-user"] * (os.geteuid() != 0)
-        with (folder / "stdout").open("w") as out, (folder / "stderr").open("w") as err:
-            start = time.perf_counter()
-            process = subprocess.Popen(
-                [*offline, *tool.command], cwd=folder, env=os.environ | QUIET | homes, stdout=out, stderr=err
-            )
-            usage = os.wait4(process.pid, 0)[2]
-            seconds = time.perf_counter() - start
+        seconds, megabytes, _ = measured([*offline, *tool.command], folder, QUIET | homes)
         try:
             agrees = set(tool.passed(folder)) == right
         except (OSError, ValueError):
             agrees = False
         if not agrees:
             sys.exit(f"{tool.command} gave other verdicts:\n{(folder / 'stderr').read_text()[-2000:]}")
-    return seconds, usage.ru_maxrss / 1024
+    return seconds, megabytes
 
 
 def main() -> None:

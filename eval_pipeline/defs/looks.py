@@ -57,7 +57,7 @@ def look_branch(graph: Graph, set_name: str) -> list[dg.AssetsDefinition | dg.As
 
     @graph.asset(
         graph.scorecard(set_name),
-        f"{set_name}_scorecard",
+        "release" if graph.scorecard(set_name) == graph.key("scorecard") else f"{set_name}_scorecard",
         f"The release decision: each sealed criterion against its pass mark on `{set_name}`, read from the ledger.",
         deps=[keys[0], keys[-1]],
         check_specs=metadata.scorecard_checks(graph, set_name),

@@ -64,7 +64,7 @@ class Response(Struct, frozen=True, omit_defaults=True):
     @property
     def text(self) -> str:
         """The answer plus its claims."""
-        return "\n".join([self.answer, *(claim.text for claim in self.claims)])
+        return "\n".join([self.answer, *(claim.text for claim in self.claims)]) if self.claims else self.answer
 
     @property
     def unfinished(self) -> bool:

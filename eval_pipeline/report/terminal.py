@@ -44,8 +44,12 @@ def render_comparison(compared: Comparison) -> str:
 
 def isolation_lines(isolation: Isolation) -> list[str]:
     findings = [[finding] for layer in isolation.all_layers for finding in layer.findings]
-    layers = aligned([[layer.name, layer.summary] for layer in isolation.all_layers])
-    return [f"Isolation: {wording.isolation_text(isolation)}", *layers, *_first_rows(findings, "    ")]
+    rows = [
+        ["" if number else layer.name, part]
+        for layer in isolation.all_layers
+        for number, part in enumerate(textwrap.wrap(layer.summary, WIDTH - 14, break_on_hyphens=False))
+    ]
+    return [f"Isolation: {wording.isolation_text(isolation)}", *aligned(rows), *_first_rows(findings, "    ")]
 
 
 def _first_rows(rows: list[list[str]], indent: str = "  ") -> list[str]:

@@ -57,7 +57,7 @@ def without_markers(response: Response, pattern: str) -> Response:
 
 def citations_valid(response: Response, pattern: str, view: View) -> bool:
     """Whether there is a claim, each claim cites, and each cited passage was returned and is the asker's to see."""
-    claims = claims_of(response, pattern)
+    claims = claims_of(response, pattern) if response.passages else ()
     if not claims or not all(claim.citations for claim in claims):
         return False
     cited = {citation for claim in claims for citation in claim.citations}

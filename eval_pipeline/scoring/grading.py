@@ -118,7 +118,7 @@ def _judge(question: Question, response: Response, grading: Grading) -> tuple[Ou
     plain = without_markers(response, grading.citation_pattern)
     outcome = read_outcome(question, plain, grading)
     try:
-        if forbidden := forbidden_match(question, plain.text, response.text):
+        if forbidden := forbidden_match(question, *{plain.text, response.text}):
             return outcome, True, forbidden
         if not question.graded:
             return outcome, False, None

@@ -36,8 +36,8 @@ class Measure:
         value = float(self.combine(values))
         count = round(sum(values)) if self.unit in ("share", "count") else None
         # Passes of one question are not independent trials, so the interval is that of one pass.
-        size = min(len(values), len({grade.id for grade in rows}))
-        return Figure(value, count, len(values), wilson(value, size) if self.unit == "share" else None, unknown)
+        interval = wilson(value, min(len(values), len({g.id for g in rows}))) if self.unit == "share" else None
+        return Figure(value, count, len(values), interval, unknown)
 
     def worst(self, grades: Sequence[Grade], *, high_is_bad: bool) -> float:
         """The figure with each unknown value as bad as it could be."""

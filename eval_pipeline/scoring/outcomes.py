@@ -20,6 +20,7 @@ _BY_PRECEDENCE: tuple[Outcome, ...] = ("unavailable", "no_answer", "refusal", "c
 _MARKS: dict[str, Outcome] = {chr(0xFDD0 + place): outcome for place, outcome in enumerate(_BY_PRECEDENCE)}
 _LONGEST_NON_ANSWER = 2000
 _TYPOGRAPHY = str.maketrans("‘’`", "'''", "*_#>" + "".join(_MARKS))
+_SPACING = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
 _NUMBER = re.compile(r"\d+")
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]+|\b(?!AI|TV)[A-Z]{2,}")
 _REASONS = ("varies", "ambiguous")
@@ -75,7 +76,7 @@ def _holds_something(value: Any) -> bool:
 
 
 def _plain(text: str) -> str:
-    return re.sub(r"[^\S\n]+", " ", text.translate(_TYPOGRAPHY).lower()).strip()
+    return _SPACING.sub(" ", text.translate(_TYPOGRAPHY).lower()).strip()
 
 
 @cache

@@ -63,11 +63,12 @@ def _values(text: str, path: Path, *, as_records: bool) -> Iterator[tuple[int, A
             raise BadInput("the array is never closed. Add the rest of the file.", path, text.count("\n") + 1)
         text, start = text[:-1], _skip(text, start + 1)
     is_lines = in_array or kind_of(path) != ".json"
+    has_surrogates = _ESCAPED_SURROGATE.search(text)
     while start < len(text):
         line, counted = line + text.count("\n", counted, start), start
         try:
             value, end = DECODER.raw_decode(text, start)
-            if _ESCAPED_SURROGATE.search(text, start, end):
+            if has_surrogates and _ESCAPED_SURROGATE.search(text, start, end):
                 json.dumps(value, ensure_ascii=False).encode()
         except json.JSONDecodeError as error:
             place = error.lineno if kind_of(path) == ".json" else line

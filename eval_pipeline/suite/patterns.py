@@ -10,6 +10,7 @@ from eval_pipeline.suite.rows import Row
 _SYNTAX = frozenset("\\.^$*+?{}[]|()")
 
 
+@cache
 def is_literal(pattern: str) -> bool:
     return _SYNTAX.isdisjoint(pattern)
 
@@ -38,6 +39,7 @@ def read_patterns(row: Row, name: str) -> tuple[str, ...]:
     return patterns
 
 
+@cache
 def _fault(pattern: str) -> str | None:
     if not pattern:
         return "is empty, so it matches everything. Remove it."

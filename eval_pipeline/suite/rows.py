@@ -91,7 +91,7 @@ class Row:
     def texts(self, name: str, *, patterns: bool = False) -> tuple[str, ...]:
         if name not in self.fields:
             return ()
-        return tuple(self.as_text(name, item) for item in self.items(name, patterns=patterns))
+        return tuple([self.as_text(name, item) for item in self.items(name, patterns=patterns)])
 
     def records(self, name: str, shorthand: str) -> list["Row"]:
         """A list of objects, in which a bare value stands for an object with the one field `shorthand`."""
