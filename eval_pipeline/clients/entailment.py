@@ -1,10 +1,10 @@
 """A local model that tells whether one text follows from another."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
-from eval_pipeline.clients.models import load
+from eval_pipeline.clients.models import load_network
 from eval_pipeline.model.errors import CannotMeasure
 from eval_pipeline.model.grade import Inference
 from eval_pipeline.model.progress import progress
@@ -16,14 +16,13 @@ MOST_TOKENS = 512
 @cache
 def _classifier(name: str) -> tuple[Any, Any, list[int]]:
     """The tokenizer, the model, and where its outputs hold entailment and contradiction."""
-    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+    from transformers import AutoModelForSequenceClassification
 
-    # In half precision a score depends on what else is in its batch.
-    model = load(name, partial(AutoModelForSequenceClassification.from_pretrained, dtype="float32"))
+    tokenizer, model = load_network(name, AutoModelForSequenceClassification)
     labels = {label.lower(): index for index, label in model.config.id2label.items()}
     if not {"entailment", "contradiction"} <= labels.keys():
         raise CannotMeasure(f"The model {name} has no labels for entailment and contradiction. Name an NLI model.")
-    return load(name, AutoTokenizer.from_pretrained), model.eval(), [labels["entailment"], labels["contradiction"]]
+    return tokenizer, model, [labels["entailment"], labels["contradiction"]]
 
 
 def infer(name: str, pairs: Sequence[tuple[str, str]]) -> list[Inference]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from eval_pipeline.clients import models
 from eval_pipeline.reference.search import Hit
@@ -22,12 +22,10 @@ class Reading(NamedTuple):
 
 
 @cache
-def load_reader(name: str) -> tuple[Any, Any]:
-    from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+def load_reader(name: str) -> models.Network:
+    from transformers import AutoModelForQuestionAnswering
 
-    return models.load(name, AutoTokenizer.from_pretrained), models.load(
-        name, AutoModelForQuestionAnswering.from_pretrained
-    )
+    return models.load_network(name, AutoModelForQuestionAnswering)
 
 
 def read(name: str, question: str, hits: Sequence[Hit]) -> Reading | None:
