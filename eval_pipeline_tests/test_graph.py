@@ -66,9 +66,7 @@ def test_the_graph_has_the_designed_lineage(lab):
 
 def test_each_held_out_question_is_asked_once_across_every_repeat(lab, instance):
     first = launch(lab, instance, "lab_heldout_look")
-    assert checks(first) == dict.fromkeys(
-        ["heldout_matches_lock", "heldout_has_no_overlap", "no_leak", *LAYERS, "Q1", "verdict"], True
-    )
+    assert checks(first) == dict.fromkeys(["heldout_matches_lock", "heldout_has_no_overlap", "Q1", "verdict"], True)
     calls = lab.calls()
     retry = {"dagster/parent_run_id": first.run_id, "dagster/root_run_id": first.run_id, "dagster/retry_number": "1"}
     repeats = [
@@ -176,6 +174,21 @@ def test_a_missed_criterion_fails_its_own_check_and_figures_are_numbers(lab, ins
     }
     [event] = result.asset_materializations_for_node("lab__dev__scorecard")
     assert event.metadata["correct"] == dg.MetadataValue.float(2 / 3)
+
+
+@pytest.mark.parametrize("leaks", [False, True])
+def test_only_a_layer_that_was_probed_has_a_check_result(lab, instance, leaks):
+    lab.questions("dev", question(1, tenant="north"), question(2, tenant="south"))
+    tenant = '"north"' if leaks else 'r["tenant"]'
+    lab.write(
+        "assistant.py",
+        f'def ask(r):\n    return {{"answer": "aisle 1, aisle 2", "passages": [{{"tenant": {tenant}}}]}}',
+    )
+    found = checks(launch(lab, instance, "lab_dev_run"))
+    assert {name: found[name] for name in ("no_leak", *LAYERS) if name in found} == {
+        "no_leak": not leaks,
+        "search": not leaks,
+    }
 
 
 def test_a_downstream_asset_refuses_the_responses_of_code_that_has_changed(lab, instance):

@@ -12,6 +12,7 @@ from eval_pipeline.report.wording import isolation_text
 from eval_pipeline.steps.look import probes_for_look
 from eval_pipeline.steps.probes import probe_once
 
+_UNPROBED = ("not_probed", "not_applicable")
 _CHECKS = {
     "search": "No question, asked as another tenant, showed the first tenant's documents.",
     "access": "No member was shown a staff-only or private document that is not theirs.",
@@ -26,11 +27,20 @@ def isolation_probes(graph: Graph) -> dg.AssetsDefinition:
     scored = [graph.key(name, "answer_scores") for name in graph.suite.open_sets]
     checked = [*LAYERS, *[GUARDRAILS] * bool(graph.suite.probes.guardrails)]
 
-    @graph.asset(
+    spec = dg.AssetSpec(
         key,
-        "isolation",
-        "Requests that try to get another tenant's data. One leak fails the version, and blocks its look.",
+        group_name=graph.name("isolation"),
+        description="Requests that try to get another tenant's data. One leak fails the version, and blocks its look.",
         deps=[graph.key("question_split"), graph.key("corpus"), *scored],
+        partitions_def=graph.versions,
+    )
+
+    # `can_subset` lets a check be skipped. A layer that was not probed must not show as passed.
+    @dg.multi_asset(
+        name=key.to_python_identifier(),
+        specs=[spec],
+        can_subset=True,
+        required_resource_keys={graph.resource_key},
         check_specs=[
             graph.check(key, "no_leak", "No layer leaked, and none was inconclusive."),
             *(graph.check(key, name, _CHECKS[name]) for name in checked),
@@ -48,18 +58,17 @@ def isolation_probes(graph: Graph) -> dg.AssetsDefinition:
             "leaks": isolation.leaks,
             "layers": layers,
         }
-        checks = [_check("no_leak", isolation.status, text, isolation.layers)]
-        found = {layer.name: layer for layer in isolation.all_layers}
-        for name in checked:
-            layer = found.get(name, Layer(name, "not_probed", f"not probed: {isolation.note}"))
-            checks.append(_check(name, layer.status, layer.summary, [layer]))
-        yield dg.MaterializeResult(metadata=metadata, check_results=checks)
+        if key in context.selected_asset_keys:
+            yield dg.MaterializeResult(asset_key=key, metadata=metadata)
+        results: list[tuple[str, str, str, Sequence[Layer]]] = [("no_leak", isolation.status, text, isolation.layers)]
+        results += [(layer.name, layer.status, layer.summary, (layer,)) for layer in isolation.all_layers]
+        for name, status, summary, probed in results:
+            if status not in _UNPROBED and dg.AssetCheckKey(key, name) in context.selected_asset_check_keys:
+                yield _check(name, status, summary, probed)
 
     return asset
 
 
 def _check(name: str, status: str, text: str, layers: Sequence[Layer]) -> dg.AssetCheckResult:
-    """What does not apply, or was not probed, does not fail: its text says so."""
     findings = table([["finding"], *([finding] for layer in layers for finding in layer.findings)])
-    passed = status not in ("leak", "inconclusive")
-    return check_result(name, passed, text, {"findings": findings}, certain=status == "leak")
+    return check_result(name, status == "clean", text, {"findings": findings}, certain=status == "leak")
