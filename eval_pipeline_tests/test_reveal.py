@@ -40,7 +40,7 @@ def test_the_marker_is_nowhere_until_it_is_revealed(lab, cli):
         cli("ledger", lab.folder, "--json"),
         cli("verify", lab.folder),
     ]
-    for ending in ("md", "json"):
+    for ending in ("md", "json", "html", "xml", "csv"):
         assert cli("report", *look[1:], "--out", lab.folder / "reports" / f"r.{ending}").code == 0
     with lab.workspace() as workspace:
         tables = "SELECT tablename FROM pg_tables WHERE schemaname = 'eval_pipeline_dagster'"
