@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import uuid
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from psycopg.conninfo import make_conninfo
 
 from eval_pipeline.cli.main import main
 from eval_pipeline.store.embedded import EmbeddedServer
+from eval_pipeline_tests.cluster import Workers, redis_server
 from eval_pipeline_tests.lab import Lab
 from eval_pipeline_tests.services import Served, Service
 
@@ -101,3 +103,18 @@ def service():
 @pytest.fixture
 def served(lab, service):
     return Served(lab, service).configure()
+
+
+@pytest.fixture
+def broker(tmp_path, monkeypatch):
+    if not shutil.which("redis-server"):
+        pytest.skip("redis-server is not on PATH")
+    with redis_server(tmp_path) as url:
+        monkeypatch.setenv("EVAL_PIPELINE_BROKER_URL", url)
+        yield url
+
+
+@pytest.fixture
+def workers(broker, database, tmp_path):
+    with Workers(tmp_path / "workers.log") as started:
+        yield started

@@ -16,6 +16,7 @@ from eval_pipeline.defs.instance import open_instance
 from eval_pipeline_tests.lab import ROOT, spawn
 
 STAGES = [dg.AssetKey(["lab", "heldout", stage]) for stage in ("responses", "retrieval_run", "answer_scores")]
+JOBS = "locations/eval_pipeline.definitions/jobs"
 LEFT_TO_RIGHT = ["lock_check", "question_split", "retrieval_run", "isolation_probes", "heldout_gate"]
 STATUS = """query($path: [String!]!) { assetNodeOrError(assetKey: {path: $path}) { ... on AssetNode {
     assetPartitionStatuses { ... on DefaultPartitionStatuses { materializedPartitions failedPartitions } } } } }"""
@@ -92,7 +93,7 @@ def test_launches_a_backfill_and_the_nightly_tick(lab, monkeypatch):
         assert (everything.is_success, lab.held_out_calls()) == (True, {})
 
         for launches in (1, 2):
-            page.goto("/locations/eval_pipeline.definitions/jobs/lab_heldout_look")
+            page.goto(f"/{JOBS}/lab_heldout_look")
             choose_and_launch(page, "v1@a")
             assert all(run.is_success for run in wait_for(lambda n=launches: finished(n, job_name="lab_heldout_look")))
             for key in STAGES:
@@ -100,7 +101,7 @@ def test_launches_a_backfill_and_the_nightly_tick(lab, monkeypatch):
                 statuses = graphql(page, STATUS, path=key.path)["assetNodeOrError"]["assetPartitionStatuses"]
                 assert statuses == {"materializedPartitions": ["v1@a"], "failedPartitions": []}
 
-        page.goto("/locations/eval_pipeline.definitions/jobs/lab_heldout_look")
+        page.goto(f"/{JOBS}/lab_heldout_look")
         choose_and_launch(page, "v1@a", "v2@b")
         [backfill] = wait_for(instance.get_backfills)
         wait_for(lambda: finished(2, tags={"dagster/backfill": backfill.backfill_id}))
@@ -119,3 +120,21 @@ def test_dagster_dev_loads_the_workspace_file(lab):
         nodes = graphql(page, "{ assetNodes { assetKey { path } } }")["assetNodes"]
         assert '"telemetryEnabled": false' in page.request.get("/").text()
     assert [node["assetKey"]["path"][0] for node in nodes] == ["lab"] * 13
+
+
+def test_launches_from_the_ui_run_on_workers(lab, workers):
+    lab.edit('revision = "a"', 'revision = "a"\nconcurrency = 2')
+    lab.edit("nightly = true", "")
+    lab.seal()
+    workers.start(2)
+    ui = lambda port: spawn("ui", lab.folder, "--port", port, stdout=None, stderr=None)  # noqa: E731
+    with lab.workspace() as workspace, open_instance(workspace) as instance, served(ui) as page:
+        for job, path in (("__ASSET_JOB", "asset-groups"), ("lab_heldout_look", f"{JOBS}/lab_heldout_look")):
+            assert lab.held_out_calls() == {}
+            page.goto(f"/{path}")
+            choose_and_launch(page, "v1@a")
+            [run] = wait_for(lambda j=job: [r for r in instance.get_runs(dg.RunsFilter(job_name=j)) if r.is_finished])
+            sent = [entry.message for entry in instance.all_logs(run.run_id) if "in celery worker" in entry.message]
+            assert run.is_success and sum("_shard[" in message for message in sent) == 2
+        assert lab.held_out_calls() == {101: 1, 102: 1, 103: 1, 104: 1}
+        assert [len(instance.fetch_materializations(key, limit=9).records) for key in STAGES] == [1, 1, 1]

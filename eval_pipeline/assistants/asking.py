@@ -23,6 +23,7 @@ LONGEST_WAIT_S = 60
 # An assistant is down when this many calls in a row have failed. A failure that is surer, or dearer, counts as more.
 DOWN_AFTER = 12
 _WEIGHTS = {"unreachable": 2, "slow": 2}
+_CUT = Response(error="interrupted while the call was under way", fault="cut")
 
 
 class Metered(NamedTuple):
@@ -112,6 +113,7 @@ class _Session(Generic[Key]):
         self.queue, self.keeper = deque(requests.items()), _Keeper(keep)
         self.stop: Stop | None = None
         self._under_way = self._answers = self._failures = 0
+        self._first_in_line = asyncio.Lock()
 
     async def work(self, advance: Callable[[int], object], overlap: bool) -> None:
         earlier = None
@@ -127,32 +129,37 @@ class _Session(Generic[Key]):
             advance(1)
 
     async def _may_ask(self) -> bool:
-        """In doubt about the assistant or the money, the calls under way decide."""
+        """In doubt about the assistant, the calls under way decide."""
         while self.queue and not self.stop:
-            if cap := self._budget.reached():
-                self.stop = Stop(cap)
-            elif self._failures >= DOWN_AFTER and not self._under_way:
-                self.stop = Stop(None)
-            elif not self._under_way or (self._failures < DOWN_AFTER and self._budget.has_room(self._under_way)):
+            if self._failures < DOWN_AFTER:
                 return True
-            else:
+            if self._under_way:
                 await asyncio.sleep(0.01)
+            else:
+                self.stop = Stop(None)
         return False
+
+    async def _has_turn(self, is_retry: bool) -> bool:
+        async with self._first_in_line:
+            if self.stop or (self._failures >= DOWN_AFTER and not is_retry):
+                return False
+            if cap := await self._budget.turn():
+                self.stop = Stop(cap)
+        return not cap
 
     async def _ask(self, key: Key, request: Request) -> asyncio.Future[None] | None:
         """Returns the commit of the response, if there is one. Failed attempts are committed by then."""
         budget, answers_before = self._budget, self._answers
         spent_usd, weight = 0.0, 0
         for retry in range(budget.version.retries + 1):
-            await budget.turn()
-            if cap := budget.reached():
-                self.stop = Stop(cap)
+            if not await self._has_turn(retry > 0):
                 self.queue.append((key, request))
                 return None
             try:
                 response, wait_s = await _attempt(self._assistant, request, budget.version.timeout_s)
             except asyncio.CancelledError:
-                self.keeper.add(key, Response(error="interrupted while the call was under way", fault="cut"))
+                self.keeper.add(key, _CUT)
+                budget.charge(_CUT, spent_usd)
                 raise
             response = budget.charge(response, spent_usd)
             if response.error is None:
@@ -185,14 +192,15 @@ async def ask_all(
     advance: Callable[[int], object],
     *,
     overlap: bool = False,
+    at_most: int | None = None,
 ) -> tuple[Stop | None, list[Key]]:
     """Ask an open assistant. `keep` gets every attempt, and a worker goes on only when its last one is kept.
 
     With `overlap`, a worker's next call runs during that commit, so a crash can cost it two calls and not one.
-    Returns why it stopped early, if it did, and what it left unasked.
+    `at_most` lowers the number of calls at once. Returns why it stopped early, if it did, and what it left unasked.
     """
     session = _Session(metered, requests, keep)
-    count = min(metered.assistant.concurrency, len(requests))
+    count = min(metered.assistant.concurrency, len(requests), at_most or len(requests))
     workers = [asyncio.create_task(session.work(advance, overlap and count > 1)) for _ in range(count)]
 
     def cancel() -> None:

@@ -27,6 +27,7 @@ COMMANDS = {
     "ledger": "list the seals, looks and reveals",
     "verify": "recompute the ledger, and check it against the receipts",
     "ui": "serve the Dagster UI and daemon on 127.0.0.1",
+    "worker": "take the steps of runs from Redis, beside other workers",
     "import": "turn promptfoo tests, SQuAD or BEIR data into a suite",
     "score": "score a file of answers, with no suite or database",
     "calibrate": "measure a grader against your own people's verdicts",

@@ -8,12 +8,14 @@ from typing import Any
 import dagster as dg
 
 from eval_pipeline.defs import inputs
+from eval_pipeline.defs.asking import NO_VALUES, NoValues
 from eval_pipeline.defs.graph import Graph
 from eval_pipeline.defs.looks import look_branch
 from eval_pipeline.defs.probes import isolation_probes
 from eval_pipeline.defs.tuning import tuning_branch
 from eval_pipeline.model.errors import BadInput
 from eval_pipeline.model.suite import Suite, slug
+from eval_pipeline.steps.workspace import uses_workers
 from eval_pipeline.suite.config import load_suite
 
 NIGHTLY = "0 2 * * *"
@@ -37,13 +39,29 @@ def own_prefix(suite: Suite) -> tuple[str]:
 
 
 def load_definitions(folders: Iterable[Path], nightly: str = NIGHTLY) -> dg.Definitions:
-    """Several suites side by side. Steps run in one process, which loads each model once."""
+    """Several suites side by side."""
     suites: dict[tuple[str], Suite] = {}
     for suite in map(load_suite, folders):
         if (other := suites.setdefault(own_prefix(suite), suite)).folder != suite.folder:
             raise BadInput(f"the suite in {other.folder} has the same name. Rename one.", suite.file)
     graphs = [build_definitions(suite, key_prefix=prefix, nightly=nightly) for prefix, suite in suites.items()]
-    return dg.Definitions.merge(dg.Definitions(executor=dg.in_process_executor), *graphs)
+    return dg.Definitions.merge(dg.Definitions(executor=_executor(*suites.values())), *graphs)
+
+
+def _executor(*suites: Suite) -> dg.ExecutorDefinition:
+    """Without workers, steps run in one process, which loads each model once."""
+    if not all(map(uses_workers, suites)):
+        return dg.in_process_executor
+    from eval_pipeline.defs.executor import celery_executor
+
+    return celery_executor(suites)
+
+
+def set_job(folder: str, set_name: str) -> dg.JobDefinition:
+    """What a worker loads for a run that a command launched."""
+    suite = load_suite(folder)
+    graph = Graph(suite, own_prefix(suite))
+    return definitions(graph).resolve_job_def(graph.job_name(set_name))
 
 
 def definitions(graph: Graph, nightly: str = NIGHTLY) -> dg.Definitions:
@@ -60,7 +78,7 @@ def definitions(graph: Graph, nightly: str = NIGHTLY) -> dg.Definitions:
         assets=assets,
         jobs=jobs.values(),
         schedules=[_schedule(graph, name, jobs[name], nightly) for name in tuning_sets],
-        resources={graph.resource_key: graph.resource()},
+        resources={graph.resource_key: graph.resource(), graph.name(NO_VALUES): NoValues()},
     )
 
 
@@ -71,9 +89,8 @@ def _job(graph: Graph, set_name: str) -> Any:
     else:
         about = f"Evaluates one version on the {entry.role} set `{set_name}`."
     selection = dg.AssetSelection.assets(*graph.job_keys(set_name))
-    return dg.define_asset_job(
-        graph.job_name(set_name), selection, description=about, executor_def=dg.in_process_executor
-    )
+    executor = _executor(graph.suite)
+    return dg.define_asset_job(graph.job_name(set_name), selection, description=about, executor_def=executor)
 
 
 def _schedule(graph: Graph, set_name: str, job: Any, cron: str) -> dg.ScheduleDefinition:

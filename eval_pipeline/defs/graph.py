@@ -11,12 +11,18 @@ import dagster as dg
 from eval_pipeline.model.errors import BadInput, CannotMeasure, PipelineError
 from eval_pipeline.model.suite import Suite, slug
 from eval_pipeline.report.inert import printable
+from eval_pipeline.steps.launching import identity
 from eval_pipeline.steps.subject import Subject
-from eval_pipeline.steps.workspace import Workspace
+from eval_pipeline.steps.workspace import Workspace, uses_workers
 from eval_pipeline.store.database import explained
 from eval_pipeline.suite.config import load_suite, version_label
 
 Events = Iterator[dg.MaterializeResult[Any] | dg.AssetCheckResult]
+
+Context = dg.AssetExecutionContext | dg.OpExecutionContext
+
+EXPECTED_TAG = "eval-pipeline/expected"
+"""What the command that launched a run on workers read from the suite: see `launching.identity`."""
 
 STAGES = ("responses", "retrieval_run", "answer_scores")
 
@@ -33,6 +39,10 @@ class Graph:
     """What a command has already opened. Runs from the UI open their own."""
     tell: Callable[[str, str], object] | None = None
     """Told of each asset that is done, with a summary."""
+
+    @property
+    def on_workers(self) -> bool:
+        return uses_workers(self.suite)
 
     def key(self, *parts: str) -> dg.AssetKey:
         return dg.AssetKey([*self.prefix, *map(slug, parts)])
@@ -80,7 +90,8 @@ class Graph:
 
             def subject_for(label: str) -> Subject:
                 if not opened:
-                    workspace = Workspace(load_suite(self.suite.folder), context.run.run_id if context.run else None)
+                    launch = context.run.run_id if context.run else None
+                    workspace = Workspace(load_suite(self.suite.folder), launch, on_workers=self.on_workers)
                     opened.append(Subject(workspace, label))
                 return opened[0]
 
@@ -108,15 +119,30 @@ class Graph:
         return dg.AssetCheckSpec(name, asset=asset, description=description, partitions_def=self.versions)
 
     @contextmanager
-    def step(self, context: dg.AssetExecutionContext) -> Iterator[Subject]:
+    def step(self, context: Context) -> Iterator[Subject]:
         """The partition's version. The product's own errors become failures with a plain message."""
         try:
             if not context.has_partition_key:
                 raise BadInput("A run is of one version. Choose its partition.")
             with explained():
-                yield getattr(context.resources, self.resource_key)(context.partition_key)
+                subject = getattr(context.resources, self.resource_key)(context.partition_key)
+                if self.on_workers:
+                    self._check_worker(context, subject)
+                yield subject
         except PipelineError as error:
-            raise dg.Failure(printable(str(error)), allow_retries=isinstance(error, CannotMeasure)) from error
+            metadata, retry = {"exit_code": error.exit_code}, isinstance(error, CannotMeasure)
+            raise dg.Failure(printable(str(error)), metadata, allow_retries=retry) from error
+
+    def _check_worker(self, context: Context, subject: Subject) -> None:
+        run = context.run
+        if run.is_finished or run.status == dg.DagsterRunStatus.CANCELING:
+            raise CannotMeasure("The run ended while this step waited for a worker.")
+        set_name = next((name for name in self.suite.sets if self.job_name(name) == run.job_name), None)
+        if set_name and EXPECTED_TAG in run.tags and run.tags[EXPECTED_TAG] != identity(subject, set_name):
+            raise CannotMeasure(
+                f"A worker's {subject.label} or {set_name} is not what the command read. The files or the service have"
+                " changed since, or the worker has other files or variables."
+            )
 
     def done(self, key: dg.AssetKey, summary: str) -> dict[str, dg.MetadataValue[str]]:
         """Announce an asset, and return its summary as metadata. Text metadata is inert, and Markdown is not."""
@@ -124,7 +150,7 @@ class Graph:
             self.tell("/".join(key.path[len(self.prefix) :]), summary)
         return {"summary": dg.MetadataValue.text(printable(summary))}
 
-    def named_set(self, context: dg.AssetExecutionContext) -> str | None:
+    def named_set(self, context: Context) -> str | None:
         """The protected set that a person named by launching its own job, whole, for one version."""
         run = context.run
         automatic = ("backfill", "schedule_name", "sensor_name", "auto_materialize", "from_automation_condition")

@@ -10,20 +10,18 @@ from typing import Any
 import dagster as dg
 
 from eval_pipeline.defs import metadata
-from eval_pipeline.defs.graph import STAGES, Events, Graph
+from eval_pipeline.defs.asking import Asking, Switch, asking_asset
+from eval_pipeline.defs.graph import STAGES, Context, Events, Graph
 from eval_pipeline.model.scorecard import Scorecard
-from eval_pipeline.steps.look import finished_look, take_look
+from eval_pipeline.steps.look import begin_look, finished_look, take_look
+from eval_pipeline.steps.subject import Subject
 
 _DESCRIPTIONS = (
     "The version's response to each protected question. At most once for each version.",
     "The retrieved passages, scored against the relevant ones. At most once for each version.",
     "Each answer, graded by its question's sealed checks. At most once for each version.",
 )
-
-
-class LookConfig(dg.Config):
-    finish: bool = False
-    """Close an interrupted look: ask nothing, and count what is pending as errors."""
+FINISH = Switch("finish", "Close an interrupted look: ask nothing, and count what is pending as errors.")
 
 
 def look_branch(graph: Graph, set_name: str) -> list[dg.AssetsDefinition | dg.AssetSpec]:
@@ -36,24 +34,24 @@ def look_branch(graph: Graph, set_name: str) -> list[dg.AssetsDefinition | dg.As
         for before, key, about in zip(keys, keys[1:], _DESCRIPTIONS, strict=False)
     ]
 
-    @graph.asset(
-        keys[0],
-        set_name,
-        f"Guards the ledger: one look for each version, and only when a person launches the job `{job}`.",
-        deps=[graph.key("isolation_probes")],
-    )
-    def gate(context: dg.AssetExecutionContext, config: LookConfig) -> dg.MaterializeResult[Any]:
+    def begin(context: Context, subject: Subject, finish: bool) -> int:
+        return begin_look(subject, set_name) if graph.named_set(context) == set_name and not finish else 0
+
+    def complete(context: Context, subject: Subject, finish: bool) -> dict[str, Any]:
         card: Scorecard | None
-        with graph.step(context) as subject:
-            if graph.named_set(context) == set_name:
-                card, is_new = take_look(subject, set_name, finish=config.finish)
-            else:
-                card, is_new = finished_look(subject, set_name), False
+        if graph.named_set(context) == set_name:
+            card, is_new = take_look(subject, set_name, finish=finish)
+        else:
+            card, is_new = finished_look(subject, set_name), False
         summary = graph.done(keys[0], _gate_summary(card, is_new, job))
         if card and is_new:
             for key, figures in zip(keys[1:], _stage_metadata(graph, set_name, card), strict=True):
                 context.log_event(dg.AssetMaterialization(key, partition=context.partition_key, metadata=figures))
-        return dg.MaterializeResult(metadata=summary)
+        return summary
+
+    about = f"Guards the ledger: one look for each version, and only when a person launches the job `{job}`."
+    deps = [graph.key("isolation_probes")]
+    gate = asking_asset(graph, Asking(keys[0], set_name, about, deps, FINISH, begin, complete))
 
     @graph.asset(
         graph.scorecard(set_name),

@@ -21,7 +21,7 @@ def serve(workspace: Workspace, port: int, *, read_only: bool) -> int:
     except (OSError, OverflowError):
         raise BadInput(f"Port {port} is not free. Choose another with --port.") from None
     open_instance(workspace).dispose()
-    home = dagster_home(workspace)
+    home = dagster_home(workspace.conninfo)
     program = ["dagster_webserver", "--read-only"] if read_only else ["dagster", "dev"]
     command = [sys.executable, "-m", *program, "-m", "eval_pipeline.definitions", "-h", HOST, "-p", str(port)]
     environment = os.environ | {

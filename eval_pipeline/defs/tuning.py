@@ -5,31 +5,30 @@ from typing import Any
 import dagster as dg
 
 from eval_pipeline.defs import metadata
-from eval_pipeline.defs.graph import STAGES, Events, Graph
+from eval_pipeline.defs.asking import Asking, Switch, asking_asset
+from eval_pipeline.defs.graph import STAGES, Context, Events, Graph
 from eval_pipeline.steps import results, tuning
+from eval_pipeline.steps.subject import Subject
 
 Result = dg.MaterializeResult[Any]
 
-
-class AskingConfig(dg.Config):
-    resume: bool = False
-    """Keep the last run's responses, and ask only what it has none to."""
+RESUME = Switch("resume", "Keep the last run's responses, and ask only what it has none to.")
 
 
 def tuning_branch(graph: Graph, set_name: str) -> list[dg.AssetsDefinition]:
     asked, ranked, scored = (graph.key(set_name, stage) for stage in STAGES)
     role = graph.suite.sets[set_name].role
 
-    @graph.asset(
-        asked,
-        set_name,
-        f"The version's response to each {role} question, asked afresh.",
-        deps=[graph.key("question_split"), graph.key("corpus")],
-    )
-    def responses(context: dg.AssetExecutionContext, config: AskingConfig) -> Result:
-        with graph.step(context) as subject:
-            got = tuning.collect_responses(subject, set_name, resume=config.resume)
-        return dg.MaterializeResult(metadata=metadata.responses(graph, set_name, got.stored, len(got.pending)))
+    def begin(context: Context, subject: Subject, resume: bool) -> int:
+        return tuning.begin_run(subject, set_name, resume=resume)
+
+    def complete(context: Context, subject: Subject, resume: bool) -> dict[str, Any]:
+        got = tuning.collect_responses(subject, set_name, resume=resume)
+        return metadata.responses(graph, set_name, got.stored, len(got.pending))
+
+    about = f"The version's response to each {role} question, asked afresh."
+    deps = [graph.key("question_split"), graph.key("corpus")]
+    responses = asking_asset(graph, Asking(asked, set_name, about, deps, RESUME, begin, complete))
 
     @graph.asset(ranked, set_name, "The retrieved passages, scored against the relevant ones.", deps=[asked])
     def retrieval_run(context: dg.AssetExecutionContext) -> Result:

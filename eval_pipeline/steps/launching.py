@@ -1,13 +1,21 @@
 """What a command does before and after it launches a set's job."""
 
+from collections.abc import Sequence
+
+from eval_pipeline.assistants.template import SECRET_NAME
+from eval_pipeline.custody import git
 from eval_pipeline.model.errors import BadInput, CannotMeasure
+from eval_pipeline.model.hashing import digest, file_digest
 from eval_pipeline.model.scorecard import Scorecard
+from eval_pipeline.model.suite import Suite
+from eval_pipeline.model.versions import ServedVersion
 from eval_pipeline.steps import tuning
 from eval_pipeline.steps.look import finished_look, permitted
 from eval_pipeline.steps.sets import checked_lock
 from eval_pipeline.steps.subject import Subject
 from eval_pipeline.steps.workspace import Workspace
 from eval_pipeline.store import runs
+from eval_pipeline.suite.config import variables_in
 
 
 def subject_for(workspace: Workspace, label: str, set_name: str, *, finish: bool) -> Subject:
@@ -42,6 +50,23 @@ def before_launch(subject: Subject, set_name: str, *, finish: bool) -> None:
         raise _nothing_to_finish(set_name)
     else:
         subject.check_environment(workspace.questions(set_name))
+
+
+def identity(subject: Subject, set_name: str) -> str:
+    """A hash of what a launch is to evaluate, and by which settings."""
+    workspace, version, service = subject.workspace, subject.version, {}
+    if isinstance(version, ServedVersion):  # the fingerprint leaves out which service is asked
+        service = variables_in(version.url, *(v for name, v in version.headers.items() if not SECRET_NAME.search(name)))
+    contents = [workspace.digest(set_name), subject.set_fingerprint(set_name).hash]
+    return digest([file_digest(workspace.suite.file), contents, service])[:20]
+
+
+def told_to_workers(suites: Sequence[Suite]) -> dict[str, str]:
+    """The variables that belong to a launch, and are no secret: who launches, and the revisions of services."""
+    served = [v for suite in suites for v in suite.versions.values() if isinstance(v, ServedVersion)]
+    return variables_in("${EVAL_PIPELINE_SUITE}", *(version.revision for version in served)) | {
+        "EVAL_PIPELINE_USER": git.person(suites[0].folder)
+    }
 
 
 def launched_scorecard(subject: Subject, set_name: str) -> Scorecard:

@@ -1,5 +1,7 @@
 """The one look of a version at a protected set: claimed, resumed or replayed."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import date
 from typing import NamedTuple
 
@@ -18,7 +20,7 @@ from eval_pipeline.model.scorecard import Scorecard
 from eval_pipeline.model.writing import write_file
 from eval_pipeline.report.files import as_json
 from eval_pipeline.scoring.scorecard import build_scorecard
-from eval_pipeline.steps import stages
+from eval_pipeline.steps import shards, stages
 from eval_pipeline.steps.preflight import preflight, refuse_throwaway_ledger
 from eval_pipeline.steps.probes import probe_once
 from eval_pipeline.steps.sets import assert_no_overlap, checked_lock, overlap, overlapping_ids
@@ -90,22 +92,46 @@ def take_look(subject: Subject, set_name: str, *, finish: bool = False) -> tuple
     Everything is checked here again, since any step before this one can be skipped or faked.
     """
     workspace = subject.workspace
+    if workspace.on_workers and not finish:
+        shards.begun(subject, set_name)  # raises if the version has changed, which would claim a second look
+    with _held(subject, set_name, finish) as (seal, look, result):
+        if result is None:
+            assert look
+            return _complete(subject, look, overlapping_ids(workspace, set_name), finish), True
+    _write_report(subject, result)
+    return replay(subject, seal, result), False
+
+
+def begin_look(subject: Subject, set_name: str) -> int:
+    """Claim or resume a look for this launch's shards, by the same rules. Returns how many calls are due."""
+    with _held(subject, set_name, finish=False) as (_, look, result):
+        if result:
+            return 0
+        assert look
+        run, seal = _stored(subject, look)
+        return shards.hand_out(subject, run, runs.questions_of(subject.workspace.db, run), seal.rules.passes)
+
+
+@contextmanager
+def _held(subject: Subject, set_name: str, finish: bool) -> Iterator[Standing]:
+    """The version's result or else its look, claimed if need be, which no other launch can work on meanwhile."""
+    workspace = subject.workspace
     found = permitted(subject, set_name, finish=finish)
     assert_no_overlap(set_name, overlap(workspace, set_name))
-    if found.result is None:
-        fingerprint = found.look.fingerprint if found.look else subject.set_fingerprint(set_name)
-        busy = f"The look of {subject.label} is under way elsewhere. Run this again when it has ended."
-        with exclusive(workspace.db, f"look {fingerprint.hash} {found.seal.questions_digest}", busy):
+    busy = f"The look of {subject.label} is under way elsewhere. Run this again when it has ended."
+    with ExitStack() as locks:
+        if found.result is None:
+            fingerprint = found.look.fingerprint if found.look else subject.set_fingerprint(set_name)
+            locks.enter_context(exclusive(workspace.db, f"look {fingerprint.hash} {found.seal.questions_digest}", busy))
             found = permitted(subject, set_name, finish=finish)
-            if found.result is None:
-                overlapping = overlapping_ids(workspace, set_name)
-                look = found.look or _claim(subject, set_name, found.seal)
-                with exclusive(workspace.db, look.hash, busy):
-                    if workspace.ledger.read().result(look):  # by a launch that had another sealing of the set
-                        raise CannotMeasure(busy)
-                    return _complete(subject, look, overlapping, finish), True
-    _write_report(subject, found.result)
-    return replay(subject, found.seal, found.result), False
+        if found.result is None:
+            overlapping_ids(workspace, set_name)  # if this cannot be worked out, it must cost no look
+            look = found.look or _claim(subject, set_name, found.seal)
+            locks.enter_context(exclusive(workspace.db, look.hash, busy))
+            if workspace.ledger.read().result(look):  # by a launch that had another sealing of the set
+                raise CannotMeasure(busy)
+            found = found._replace(look=look)
+        yield found
 
 
 def finished_look(subject: Subject, set_name: str) -> Scorecard | None:
@@ -169,12 +195,17 @@ def _claim(subject: Subject, set_name: str, seal: Seal) -> Look:
         return workspace.ledger.append(look, claim=f"look {fingerprint.hash} {seal.hash}")
 
 
-def _complete(subject: Subject, look: Look, overlapping: set[str] | None, finish: bool) -> Scorecard:
-    """Ask what is pending, then grade by the questions and rules that the look was claimed under."""
+def _stored(subject: Subject, look: Look) -> tuple[Run, Seal]:
     workspace = subject.workspace
     run, seal = runs.by_id(workspace.db, look.hash), workspace.ledger.read().seal_of(look)
     if run is None or seal is None:
         raise Refused("This database has lost the responses of the look. It still counts, and cannot be taken again.")
+    return run, seal
+
+
+def _complete(subject: Subject, look: Look, overlapping: set[str] | None, finish: bool) -> Scorecard:
+    """Ask what is pending, then grade by the questions and rules that the look was claimed under."""
+    workspace, (run, seal) = subject.workspace, _stored(subject, look)
     questions = runs.questions_of(workspace.db, run)
     collected = stages.collect(subject, run, questions, seal.rules.passes, ask=not finish)
     if collected.pending and not finish:

@@ -18,8 +18,11 @@ _ASKING, _CONFIRMED = Response(error="the revision is not yet confirmed"), Respo
 
 
 @contextmanager
-def one_revision(subject: Subject, run: Run) -> Iterator[None]:
-    """Reads a `revision_from` again when the block ends, however it ends."""
+def one_revision(subject: Subject, run: Run, *, alone: bool = True) -> Iterator[None]:
+    """Reads a `revision_from` again when the block ends, however it ends.
+
+    A shard is not `alone`: another may still be asking, so it can find a change but not confirm that there was none.
+    """
 
     def mark(finding: Response) -> None:
         if subject.asks_for_revision:
@@ -34,7 +37,8 @@ def one_revision(subject: Subject, run: Run) -> Iterator[None]:
         except CannotMeasure as error:
             again = "The same command" if run.protected else "--resume"
             raise CannotMeasure(f"{error} What arrived is stored. {again} goes on from there.") from None
-        mark(_CONFIRMED)
+        if alone:
+            mark(_CONFIRMED)
 
     mark(_ASKING)
     try:
@@ -49,6 +53,11 @@ def one_revision(subject: Subject, run: Run) -> Iterator[None]:
 def changed(db: Database, run: Run) -> str | None:
     """The change that was seen during the run, in words."""
     return next((mark.error for mark in _marks(db, run) if mark.fault == "revised"), None)
+
+
+def refuse_mixed(db: Database, run: Run) -> None:
+    if mixed := changed(db, run):
+        raise CannotMeasure(mixed + " The look still counts. The new revision may take one of its own." * run.protected)
 
 
 def unconfirmed(db: Database, run: Run) -> bool:

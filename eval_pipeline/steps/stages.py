@@ -47,29 +47,45 @@ class Collected(NamedTuple):
         return " The assistant seems to be down, so the rest was not asked."
 
 
+def slots_of(questions: Sequence[Question], passes: int) -> dict[Slot, Question]:
+    return {(question.id, number): question for number in range(1, passes + 1) for question in questions}
+
+
 def collect(subject: Subject, run: Run, questions: Sequence[Question], passes: int, *, ask: bool = True) -> Collected:
     """Get a response to each question that has none stored."""
-    db, stop = subject.workspace.db, None
-    if mixed := revisions.changed(db, run):
-        raise CannotMeasure(f"{mixed} The look still counts. The new revision may take one of its own.")
-    slots = {(question.id, number): question for number in range(1, passes + 1) for question in questions}
+    db, slots, stop = subject.workspace.db, slots_of(questions, passes), None
+    revisions.refuse_mixed(db, run)
+    if ask and subject.timing == "recorded":
+        rows = subject.recorded({question.id for question in questions})
+        todo = due(subject, run, slots)
+        runs.add(db, "responses", run.id, (row for row in rows.items() if row[0] in todo))
+    elif ask:
+        with revisions.one_revision(subject, run):
+            stop, unasked = ask_live(subject, run, due(subject, run, slots))
+        if stop and stop.cap:
+            runs.add(db, "attempts", run.id, [(slot, stop.stand_in()) for slot in unasked])
     have = runs.answered_slots(db, run.id)
-    todo = {slot: question for slot, question in slots.items() if slot not in have}
-    if todo and ask:
-        if subject.timing == "recorded":
-            rows = subject.recorded({question.id for question in questions})
-            runs.add(db, "responses", run.id, (row for row in rows.items() if row[0] in todo))
-        else:
-            with revisions.one_revision(subject, run):
-                stop = _ask(subject, run, todo)
-        have = runs.answered_slots(db, run.id)
     return Collected(len(have), [slot for slot in slots if slot not in have], stop)
 
 
-def _ask(subject: Subject, run: Run, todo: dict[Slot, Question]) -> Stop | None:
+def due(subject: Subject, run: Run, slots: dict[Slot, Question]) -> dict[Slot, Question]:
+    """The questions with no response. One that has failed in a shard of this launch is not sent again."""
+    workspace = subject.workspace
+    done = runs.answered_slots(workspace.db, run.id)
+    if workspace.on_workers and run.launch == workspace.launch:
+        done |= runs.tried_slots(workspace.db, run.id)
+    return {slot: question for slot, question in slots.items() if slot not in done} if done else slots
+
+
+def ask_live(
+    subject: Subject, run: Run, todo: dict[Slot, Question], at_most: int | None = None
+) -> tuple[Stop | None, list[Slot]]:
+    """Ask, and store each attempt. Returns why it stopped early, if it did, and what it left unasked."""
+    if not todo:
+        return None, []
     workspace, metered = subject.workspace, subject.assistant()
     subject.check_environment(todo.values())
-    metered.budget.spent_usd += attempts.spent_usd(workspace.db, run)
+    metered.budget.resume(run.id, attempts.spent_usd(workspace.db, run))
     # The least tried first, so that questions which always fail cannot make the assistant seem down to the others.
     failed = attempts.failed_attempts(workspace.db, run)
     order = sorted(todo, key=lambda slot: sum(attempt.fault != "unasked" for attempt in failed.get(slot, ())))
@@ -88,12 +104,9 @@ def _ask(subject: Subject, run: Run, todo: dict[Slot, Question]) -> Stop | None:
             async with metered.assistant:
                 advance = quiet.enter_context(progress(f"Asking {run.set_name}", len(requests)))
                 quiet.enter_context(silenced() if run.protected else nullcontext())
-                return await ask_all(metered, requests, keep, advance, overlap=not run.protected)
+                return await ask_all(metered, requests, keep, advance, overlap=not run.protected, at_most=at_most)
 
-    stop, unasked = asyncio.run(session())
-    if stop and stop.cap:
-        keep([(slot, stop.stand_in()) for slot in unasked])
-    return stop
+    return asyncio.run(session())
 
 
 def with_asking(card: Scorecard, subject: Subject, run: Run, *, finish: bool = False) -> Scorecard:

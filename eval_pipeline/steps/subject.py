@@ -26,6 +26,7 @@ from eval_pipeline.model.versions import (
     ServedVersion,
 )
 from eval_pipeline.steps.workspace import Workspace
+from eval_pipeline.store.tallies import StoredTally
 from eval_pipeline.suite.config import expand, version_label
 from eval_pipeline.suite.served import read_prompt
 from eval_pipeline.suite.sets import read_version_recording
@@ -101,7 +102,10 @@ class Subject:
     @cached_property
     def budget(self) -> Budget:
         assert isinstance(self.version, LiveVersion)
-        return Budget(self.version)
+        workspace = self.workspace
+        if not workspace.on_workers:
+            return Budget(self.version)
+        return Budget(self.version, StoredTally(workspace.new_connection(), workspace.launch, self.name))
 
     def assistant(self, *, probing: bool = False) -> Metered:
         return Metered(self._adapter(probing), self.budget)

@@ -9,9 +9,10 @@ from eval_pipeline.model.errors import BadInput, CannotMeasure, Refused, some
 from eval_pipeline.model.exchange import Slot
 from eval_pipeline.model.grade import Grade, Ranking
 from eval_pipeline.model.hashing import digest
+from eval_pipeline.model.question import Question
 from eval_pipeline.model.scorecard import Scorecard
 from eval_pipeline.scoring.scorecard import build_scorecard
-from eval_pipeline.steps import attempts, revisions, stages
+from eval_pipeline.steps import attempts, revisions, shards, stages
 from eval_pipeline.steps.exposure import expose
 from eval_pipeline.steps.probes import probe_once
 from eval_pipeline.steps.sets import overlapping_ids
@@ -54,16 +55,31 @@ def resumable(subject: Subject, set_name: str) -> Run | None:
     return last if last and not revisions.changed(subject.workspace.db, last) else None
 
 
-def collect_responses(subject: Subject, set_name: str, *, resume: bool = False) -> stages.Collected:
-    """Ask the set's questions afresh or, with `resume`, those that the last run has no response to."""
-    workspace, run = subject.workspace, new_run(subject, set_name)
-    if resume:
-        run = resumable(subject, set_name) or run
+def _opened(subject: Subject, set_name: str, run: Run | None) -> tuple[Run, list[Question]]:
+    """The given run or a new one, stored, and the questions that it may ask."""
+    workspace, run = subject.workspace, run or new_run(subject, set_name)
     askable = expose(subject, set_name)
     if not askable:
         raise Refused(f"Every question of {set_name} is locked in a protected set, whatever role its file has now.")
     runs.create(workspace.db, run, workspace.questions(set_name))
-    with exclusive(workspace.db, run.id, busy="That run is still under way elsewhere."):
+    return run, askable
+
+
+def begin_run(subject: Subject, set_name: str, *, resume: bool = False) -> int:
+    """Open a run for this launch's shards. Returns how many calls are due."""
+    run, askable = _opened(subject, set_name, resumable(subject, set_name) if resume else None)
+    return shards.hand_out(subject, run, askable, subject.workspace.suite.rules(set_name).passes)
+
+
+def collect_responses(subject: Subject, set_name: str, *, resume: bool = False) -> stages.Collected:
+    """Ask the set's questions afresh or, with `resume`, those that the last run has no response to.
+
+    On workers, this asks what the launch's shards have left.
+    """
+    workspace = subject.workspace
+    begun = shards.begun(subject, set_name) if workspace.on_workers else None
+    run, askable = _opened(subject, set_name, begun or (resumable(subject, set_name) if resume else None))
+    with exclusive(workspace.db, run.id, shards.BUSY):
         collected = stages.collect(subject, run, askable, workspace.suite.rules(set_name).passes)
     if not collected.stored and subject.timing == "recorded":
         raise BadInput(

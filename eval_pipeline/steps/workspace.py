@@ -13,6 +13,7 @@ from eval_pipeline.model.errors import BadInput, suggest
 from eval_pipeline.model.question import Question
 from eval_pipeline.model.suite import Suite
 from eval_pipeline.scoring.visibility import View, Views
+from eval_pipeline.store import places
 from eval_pipeline.store.database import Database, connect, locate
 from eval_pipeline.suite.config import set_path
 from eval_pipeline.suite.questions import questions_digest
@@ -22,25 +23,37 @@ if TYPE_CHECKING:
     from eval_pipeline.custody.overlap import Pair
 
 
+def uses_workers(suite: Suite) -> bool:
+    """A practice ledger never touches a team's servers."""
+    return bool(places.broker_url()) and not suite.practice_ledger
+
+
 class Workspace:
     """Nothing is read or started until it is needed, so a fault in one set's file stops no other set."""
 
-    def __init__(self, suite: Suite, launch: str | None = None) -> None:
+    def __init__(self, suite: Suite, launch: str | None = None, *, on_workers: bool = False) -> None:
         self.suite = suite
         self.launch = launch or str(uuid.uuid4())
         """The id of the Dagster run."""
+        self.on_workers = on_workers
+        """Whether other processes take other steps of this launch."""
         self.today = date.today()
         self.overlaps: dict[tuple[str, bool], list[Pair]] = {}
         """What `sets.overlap` has found in these files."""
         self._sets: dict[str, tuple[list[Question], str]] = {}
         self._askers: dict[str | None, Asker] = {}
+        self._connections: list[Database] = []
 
     def __enter__(self) -> "Workspace":
         return self
 
     def __exit__(self, *exc_info: object) -> None:
-        if "db" in vars(self):
-            self.db.close()
+        for connection in self._connections:
+            connection.close()
+
+    def new_connection(self) -> Database:
+        self._connections.append(connect(self.conninfo))
+        return self._connections[-1]
 
     @cached_property
     def conninfo(self) -> str:
@@ -48,7 +61,7 @@ class Workspace:
 
     @cached_property
     def db(self) -> Database:
-        return connect(self.conninfo)
+        return self.new_connection()
 
     @cached_property
     def ledger(self) -> Ledger:

@@ -1,9 +1,9 @@
 """Connections, and the migrations that run on the first one."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import psycopg
 from psycopg import sql
@@ -43,6 +43,8 @@ def connect(conninfo: str) -> Database:
         db = psycopg.connect(conninfo, autocommit=True, client_encoding="utf8")
         # A stored response or claim must survive a power cut, whatever the server's default is.
         db.execute("SET search_path = eval_pipeline, public, extensions; SET synchronous_commit = on")
+        # The locks of a machine that has vanished are freed within a minute.
+        db.execute("SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 4")
         migrate(db)
     return db
 
@@ -89,16 +91,32 @@ def _applied(db: Database) -> set[str]:
     return {name for (name,) in db.execute("SELECT name FROM migrations")} if db.execute(table).rowcount else set()
 
 
-@contextmanager
-def exclusive(db: Database, name: str, busy: str | None = None) -> Iterator[None]:
+def exclusive(db: Database, name: str, busy: str | None = None) -> AbstractContextManager[None]:
     """Hold a named lock, which a crash releases. Wait for it or, given a `busy` message, fail with that."""
+    return _locked(db, name, busy, "")
+
+
+def shared(db: Database, name: str, busy: str | None = None) -> AbstractContextManager[None]:
+    """The same, but it shuts out only those who want it exclusively."""
+    return _locked(db, name, busy, "_shared")
+
+
+def is_held(db: Database, name: str) -> bool:
+    """Whether another connection holds a lock."""
+    with suppress(CannotMeasure), exclusive(db, name, busy="held"):
+        return False
+    return True
+
+
+@contextmanager
+def _locked(db: Database, name: str, busy: str | None, mode: Literal["", "_shared"]) -> Iterator[None]:
     number = int(digest(["eval-pipeline", name])[:15], 16)
     if busy is None:
-        db.execute("SELECT pg_advisory_lock(%s)", [number])
-    elif db.execute("SELECT pg_try_advisory_lock(%s)", [number]).fetchone() != (True,):
+        db.execute(f"SELECT pg_advisory_lock{mode}(%s)", [number])
+    elif db.execute(f"SELECT pg_try_advisory_lock{mode}(%s)", [number]).fetchone() != (True,):
         raise CannotMeasure(busy)
     try:
         yield
     finally:
         with suppress(psycopg.Error):
-            db.execute("SELECT pg_advisory_unlock(%s)", [number])
+            db.execute(f"SELECT pg_advisory_unlock{mode}(%s)", [number])

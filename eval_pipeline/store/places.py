@@ -23,5 +23,9 @@ def programs() -> Path:
     return platformdirs.site_cache_path(APP) if is_root() else platformdirs.user_cache_path(APP)
 
 
+def broker_url() -> str | None:
+    return os.environ.get("EVAL_PIPELINE_BROKER_URL") or None
+
+
 def team_url() -> str | None:
     return os.environ.get("EVAL_PIPELINE_DATABASE_URL") or None

@@ -73,6 +73,24 @@ def latest(db: Database, like: Run) -> Run | None:
     return _first(db, condition, [like.suite, like.folder, like.set_name, like.label, like.launch])
 
 
+def of_launch(db: Database, launch: str, suite: Suite, set_name: str) -> Run | None:
+    """The run that a launch has taken on."""
+    condition = sql.SQL("(launch, folder, set_name) = (%s, %s, %s) ORDER BY started_at DESC")
+    return _first(db, condition, [launch, str(suite.folder), set_name])
+
+
+def take_on(db: Database, run_id: str, launch: str) -> None:
+    """From now on, only this launch's shards may ask the run's questions. It has no result until they have."""
+    statement = "UPDATE runs SET answered = false, launch = %s, taken_on_at = clock_timestamp() WHERE id = %s"
+    db.execute(statement, [launch, run_id])
+
+
+def tried_slots(db: Database, run_id: str) -> set[Slot]:
+    """The questions that have failed since the run was last taken on."""
+    statement = "SELECT question, pass FROM attempts JOIN runs ON id = run WHERE run = %s AND at >= taken_on_at"
+    return set(db.execute(statement, [run_id]).fetchall())
+
+
 def latest_scorecard(db: Database, suite: Suite, set_name: str, label: str) -> Scorecard | None:
     """Of the latest finished unprotected run. A bare name stands for any of its revisions."""
     row = db.execute(

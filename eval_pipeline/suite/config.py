@@ -105,6 +105,11 @@ def expand(text: str, suite: Suite) -> str:
     return _VARIABLE.sub(value, text)
 
 
+def variables_in(*texts: str | None) -> dict[str, str]:
+    """The value of each `${NAME}` in some settings, empty if it is not set."""
+    return {name: os.environ.get(name, "") for text in texts for name in _VARIABLE.findall(text or "")}
+
+
 def set_path(suite: Suite, set_name: str) -> Path:
     return suite.folder / Path(expand(suite.sets[set_name].file, suite)).expanduser()
 
