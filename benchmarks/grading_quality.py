@@ -1,9 +1,9 @@
-"""The local graders against people's verdicts on EVOUNA and WiCE.
+"""The local graders against people's verdicts on EVOUNA and WiCE, and on model-labelled hedges and retractions.
 
-    python benchmarks/grading_quality.py [--data FOLDER] [--part choose|report] [--questions N]
+    python benchmarks/grading_quality.py [--data FOLDER] [--part choose|report] [--questions N] [--only SET]
 
-Each set is shuffled with seed 0. Its first 120 questions or claims are for choosing rules and thresholds, and the
-rest are for reporting.
+Each public set is shuffled with seed 0. Its first 120 questions or claims are for choosing rules and thresholds, and
+the rest are for reporting.
 """
 
 import argparse
@@ -25,6 +25,7 @@ from eval_pipeline.scoring.checks import contains
 from eval_pipeline.scoring.graders import Case
 from eval_pipeline.scoring.meaning import same_meaning
 from eval_pipeline.scoring.support import citations_supported
+from eval_pipeline_tests.meaning_cases import UNSEEN, WAVERING, labelled
 
 CHOOSING = 120
 SYSTEMS = ("fid", "gpt35", "chatgpt", "gpt4", "newbing")
@@ -68,6 +69,12 @@ def evouna(data, part, most):
     report(f"EVOUNA, meaning ({(time.process_time() - start) / len(cases):.2f} CPU s each)", verdicts=verdicts)
 
 
+def wavering(part):
+    cases, right = zip(*labelled(WAVERING if part == "choose" else UNSEEN), strict=True)
+    verdicts = same_meaning(cases, INFER, GRADING.meaning_threshold)
+    show("Hedges and retractions, model-labelled", [case.question for case in cases], right, verdicts)
+
+
 def wice(data, part):
     lines = gzip.decompress((data / "wice/claim_dev.jsonl.gz").read_bytes()).splitlines()
     items = part_of(list(map(json.loads, lines)), part)
@@ -98,8 +105,13 @@ if __name__ == "__main__":
     parser.add_argument("--data", type=Path, default=Path(__file__).resolve().parents[2] / "shared" / "data")
     parser.add_argument("--part", choices=("choose", "report"), default="report")
     parser.add_argument("--questions", type=int, default=400, help="how many of EVOUNA's, with five answers each")
+    parser.add_argument("--only", choices=("wavering", "evouna", "wice"))
     args = parser.parse_args()
-    if not args.data.exists():
+    if args.only in (None, "wavering"):
+        wavering(args.part)
+    if args.only != "wavering" and not args.data.exists():
         parser.exit(message=f"Skipped: there is no {args.data}.\n")
-    evouna(args.data, args.part, args.questions)
-    wice(args.data, args.part)
+    if args.only in (None, "evouna"):
+        evouna(args.data, args.part, args.questions)
+    if args.only in (None, "wice"):
+        wice(args.data, args.part)

@@ -1,13 +1,15 @@
 """Whether an answer says what its reference says, by an entailment model and by rules that outrank it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from eval_pipeline.model.grade import Inference
 from eval_pipeline.model.text import normalised, words
+from eval_pipeline.scoring.clauses import MARKER, clauses
 from eval_pipeline.scoring.excerpts import excerpt, sentences, statements, stems
 from eval_pipeline.scoring.facts import conflicts, missing_facts, negates
 from eval_pipeline.scoring.graders import Case, Infer, Pair, inferences
+from eval_pipeline.scoring.wavering import Doubts, doubts
 
 SHORT_WORDS = 8
 """A reference of up to this many words is a name or a value, and not a statement."""
@@ -23,19 +25,33 @@ def same_meaning(cases: Sequence[Case], infer: Infer, threshold: float) -> list[
         for case, same in zip(cases, equal, strict=True)
     ]
     found = inferences(infer, [pair for asked in open_questions for pairs in asked.values() for pair in pairs])
+    if found is None:
+        return [same or (None if asked else False) for same, asked in zip(equal, open_questions, strict=True)]
+    # For each reference that an answer agrees with and does not plainly waver on, what is left to clear.
+    doubted = [
+        [
+            raised
+            for ref, pairs in asked.items()
+            if _agrees(case, ref, [found[pair] for pair in pairs], threshold)
+            and (raised := doubts(case, ref)) is not None
+        ]
+        for case, asked in zip(cases, open_questions, strict=True)
+    ]
+    tested = inferences(infer, [pair for agreed in doubted for raised in agreed for pair in raised])
 
-    def verdict(case: Case, asked: Mapping[str, list[Pair]]) -> bool | None:
-        if found is None:
-            return None if asked else False
-        return any(_agrees(case, ref, [found[pair] for pair in pairs], threshold) for ref, pairs in asked.items())
+    def verdict(agreed: list[Doubts]) -> bool | None:
+        if tested is None:
+            return None if agreed else False
+        return any(all(tested[pair].contradicted < most for pair, most in raised.items()) for raised in agreed)
 
-    return [same or verdict(case, asked) for case, same, asked in zip(cases, equal, open_questions, strict=True)]
+    return [same or verdict(agreed) for same, agreed in zip(equal, doubted, strict=True)]
 
 
 def _ruled_out(case: Case, reference: str) -> bool:
     if not words(reference) or not words(case.answer):
         return True
-    opposed = {_yes_or_no(reference), _yes_or_no(case.answer)} == {"yes", "no"}
+    said = [_yes_or_no(case.answer), *(_yes_or_no(MARKER.sub("", clause)) for clause in clauses(case.answer))]
+    opposed = _yes_or_no(reference) is not None and {_yes_or_no(reference), *said} >= {"yes", "no"}
     return opposed or conflicts(reference, case.answer, case.question)
 
 
