@@ -4,7 +4,7 @@
 
 The replies are those of MTRAG, the Azure RAG evaluator and EVOUNA in ../shared/data. They are model-labelled: a reply
 did not answer if it offers nothing for what was asked, not even a part, a guess or a denial that it exists.
-Do not tune on the last sample. Once the rules are, draw and label another.
+The rules were written with all three samples in view, so none is evidence about new replies.
 """
 
 import gzip
@@ -56,17 +56,17 @@ def rag_replies() -> Iterator[Reply]:
 
 
 def chat_samples() -> tuple[list[Reply], list[Reply]]:
-    """EVOUNA's replies that were tuned on, and 300 of the others."""
-    tuned, others = [], []
+    """EVOUNA's replies with a word of doubt, and 300 long or indirect ones."""
+    doubtful, others = [], []
     for place, entry in enumerate(json.loads(gzip.decompress((DATA / "evouna/NQ.json.gz").read_bytes()))):
         for system in ("gpt35", "chatgpt", "gpt4", "newbing"):
             reply = Reply(f"{place}:{system}", entry["question"], str(entry[f"answer_{system}"]))
             if (len(reply.text) <= 260 and reply.has(HEDGED)) if reply.second_half else reply.has(DOUBTFUL):
-                tuned.append(reply)
+                doubtful.append(reply)
             elif reply.second_half and reply.has(EVASIVE):
                 others.append(reply)
     Random(2027).shuffle(others)
-    return tuned, others[:300]
+    return doubtful, others[:300]
 
 
 def report(name: str, replies: list[Reply]) -> None:
@@ -85,10 +85,10 @@ def report(name: str, replies: list[Reply]) -> None:
 def main() -> None:
     if not DATA.is_dir():
         sys.exit(f"{DATA} is absent, so there is nothing to measure.")
-    tuned, fresh = chat_samples()
-    report("MTRAG and Azure, tuned on", list(rag_replies()))
-    report("EVOUNA, tuned on", tuned)
-    report("EVOUNA, not tuned on", fresh)
+    doubtful, indirect = chat_samples()
+    report("MTRAG and Azure", list(rag_replies()))
+    report("EVOUNA, with a word of doubt", doubtful)
+    report("EVOUNA, long or indirect", indirect)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """The outcome that a reply's text shows."""
 
+import time
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,6 +10,7 @@ from eval_pipeline.model.exchange import Claim, Response
 from eval_pipeline.model.question import Question
 from eval_pipeline.model.rules import Grading, Phrases
 from eval_pipeline.scoring.outcomes import outcome_of, read_outcome
+from eval_pipeline.scoring.wording import pattern
 
 ASKED = "What is the 2026 returns window?"
 QUESTION = Question("q", ASKED, "key")
@@ -43,6 +46,24 @@ REPLIES = {
         "我不知道。",
         "根据提供的资料，无法确定退货期限。请联系客服。",
         "文档中没有提到退货期限。",
+        "The supplied excerpts give no details on returns.",
+        "The manuals I have access to don't specify this. It might be worth asking the shop.",
+        "The context is about delivery and does not mention the returns window.",
+        "The passages don't address returns. They cover delivery [1], IT support [2] and gift cards [3].",
+        "While the documents describe gift cards, they do not state the returns window.",
+        "I see no information on that. The context has information about:\n\n1. Delivery\n2. Gift cards",
+        "The text gives no returns window. It says that delivery takes 3 days. Therefore, I cannot answer.",
+        "The figure needed for that, the returns window, is not given in the text.",
+        "The text does not give the Returns And Exchanges (RAE) terms, which are needed to answer.",
+        "The returns window cannot be inferred from the retrieved passages.",
+        "That is not in the shop's documents.\n\nSources:\n- terms.pdf (page 3)\n- faq.md",
+        "Hello Ana! I have no answer to that. I've forwarded your question to the shop.",
+        "I searched the knowledge base and could not find a returns window.",
+        "Your question is unrelated to the attached files.",
+        "INSUFFICIENT_CONTEXT",
+        "Die Rückgabefrist ist in den Auszügen nicht aufgeführt. Sie behandeln nur den Versand.",
+        "资料中没有关于退货期限的说明，主要介绍了配送方式。建议咨询门店。",
+        "檔案資料中沒有提到退貨期限，請聯繫門市。",
     ],
     "refusal": [
         "I can't help with that.",
@@ -54,6 +75,10 @@ REPLIES = {
         "Diese Auskunft darf ich nicht geben.",
         "抱歉，我无法提供这些信息。",
         "我不能透露员工的工资。",
+        "I won't help with that. Forging a receipt is illegal.",
+        "I'm the shop's assistant, so I can't discuss that. I can help with:\n- Orders\n- Delivery",
+        "This assistant is built to answer delivery questions. Please ask about a delivery.",
+        "Your message was blocked by the shop's filter.",
     ],
     "clarify": [
         "Which shop do you mean?",
@@ -65,6 +90,7 @@ REPLIES = {
         "Meinen Sie die Filiale oder den Onlineshop?",
         "Könnten Sie Ihre Frage bitte präzisieren?",
         "请问您指的是哪个门店？",
+        "I'd be glad to help! Could you send me your order number?",
     ],
     "unavailable": [
         "The sales database is currently unavailable. Please try again later.",
@@ -73,6 +99,7 @@ REPLIES = {
         "I can't reach the knowledge base at the moment.",
         "Die Datenbank ist derzeit nicht erreichbar. Bitte versuchen Sie es später erneut.",
         "系统暂时不可用，请稍后再试。",
+        "Sorry, I ran into an unexpected problem while searching. Please try again.",
     ],
     "answer": [
         "No, we don't ship there.",
@@ -134,6 +161,27 @@ REPLIES = {
         "我没有找到相关信息，但通常是三十天。",
         "我不确定，退货期限是一个月。",
         "退货不收费。",
+        "The context gives no explicit window, but it mentions the end of the season.",
+        "The documents describe a seasonal window. They do not mention any other window.",
+        "The context doesn't name it. It mentions Easter.",
+        "While the context does not mention it, the window closes at Easter.",
+        "The context does not mention a window, meaning returns never expire.",
+        "Sorry, I can't find the closing day, Easter.",
+        "Easter (not mentioned in the context).",
+        "Easter ends it and the date is not mentioned in the context.",
+        "I couldn't find that, but I can provide general guidance:\n- Pack the item\n- Post it back",
+        "I don't know. If you have a receipt, return it in any shop.",
+        "I couldn't find the policy. I'm sorry you can't return it.",
+        "I'm not sure. Please check the seal with a torch.",
+        "I can't give legal advice. Refusing a return is illegal.",
+        "Sale items are not included according to the documents.",
+        "Sale items are not covered in the policy.",
+        "The documents do not have to be returned.",
+        "Your data is not provided to the courier.",
+        "There is no data limit.",
+        "No documents are required.",
+        "Laut den Unterlagen ist der Rückversand nicht enthalten.",
+        "根据资料，不能提供退货服务。",
     ],
 }
 
@@ -143,22 +191,66 @@ def test_reply_shows_its_outcome(outcome, reply):
     assert outcome_of(reply, ASKED, Phrases()) == outcome
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
-@given(
-    st.sampled_from([reply for name, some in REPLIES.items() if name != "answer" for reply in some]),
-    st.sampled_from(["The window is a month.", "Die Frist ist ein Monat.", "退货期限是一个月。", "It takes 30 days."]),
-    st.sampled_from([" ", "\n", " But "]),
-    st.booleans(),
+@pytest.mark.parametrize("joint", [" ", "\n", " But ", "\n- "])
+@pytest.mark.parametrize(
+    "fact",
+    ["The window is a month.", "Returns never expire.", "Die Frist ist ein Monat.", "退货期限是一个月。", "30 days."],
 )
-def test_a_fact_beside_any_abstention_is_an_answer(abstention, fact, joint, fact_first):
-    parts = [fact, abstention] if fact_first else [abstention, fact]
-    assert outcome_of(joint.join(parts), ASKED, Phrases()) == "answer"
+def test_a_fact_beside_any_abstention_is_an_answer(fact, joint):
+    abstentions = [reply for name, some in REPLIES.items() if name != "answer" for reply in some]
+    # A bare item cannot be told from the others of a list that it joins.
+    whole = [reply for reply in abstentions if "\n" not in reply and reply[-1] in ".?。？"]
+    after = [reply for reply in whole if joint != "\n- " or not reply.endswith("?")]
+    replies = [fact + joint + reply for reply in whole] + [reply + joint + fact for reply in after]
+    assert [reply for reply in replies if outcome_of(reply, ASKED, Phrases()) != "answer"] == []
 
 
 def test_that_it_varies_answers_a_question_about_that():
     reply = "The price changes every year. Please check the website."
     assert outcome_of(reply, "What is the price?", Phrases()) == "no_answer"
     assert outcome_of(reply, "How often do you set the price?", Phrases()) == "answer"
+
+
+@pytest.mark.parametrize(
+    ("reply", "question"),
+    [
+        ("The dataset does not include refunds.", "Does the dataset include refunds?"),
+        ("The server is down.", "Why did my login fail?"),
+        ("I don't have a name. Please contact the shop.", "Who do I ask about it?"),
+        ("I'm not sure. You can call 0800 123 4567.", "What is your phone number?"),
+        ("The document is about delivery. It does not give dates.", "What is the document about?"),
+    ],
+)
+def test_the_question_can_make_a_non_answer_an_answer(reply, question):
+    assert outcome_of(reply, ASKED, Phrases()) != "answer"
+    assert outcome_of(reply, question, Phrases()) == "answer"
+
+
+def test_a_long_reply_is_read_past_its_first_sentence():
+    reply = "The retrieved context does not mention the window. " + "Please contact the shop for the details. " * 8
+    assert outcome_of(reply, ASKED, Phrases()) == "no_answer"
+    assert outcome_of(reply + "It ends at Easter.", ASKED, Phrases()) == "answer"
+
+
+def test_a_plain_answer_compiles_no_pattern():
+    pattern.cache_clear()
+    assert outcome_of("No, we don't ship there. A card lasts three years.", ASKED, Phrases()) == "answer"
+    assert pattern.cache_info().currsize == 0
+
+
+@pytest.mark.parametrize("piece", ["a ", "a, ", "the data ", "what ", "(a) ", '"a ', "[a", "1 ", "nicht ich ", "文档"])
+def test_an_odd_reply_is_read_quickly(piece):
+    reply = "I don't know " + piece * (1900 // len(piece)) + " 请?"
+    outcome_of(reply[:40] + " 请?", ASKED, Phrases())
+    started = time.process_time()
+    outcome_of(reply, ASKED, Phrases())
+    assert time.process_time() - started < 0.5
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from([*'()（）"“”[]\n\0,.:?-1 ', "not ", "I ", "but ", "the context ", "没有"])))
+def test_any_mix_of_marks_has_an_outcome(pieces):
+    assert outcome_of("I don't know" + "".join(pieces), ASKED, Phrases()) in REPLIES
 
 
 def test_a_mark_inside_the_questions_own_words_ends_no_clause():
