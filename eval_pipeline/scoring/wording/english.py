@@ -148,6 +148,7 @@ _LOOK = (
     r"(?:(?:contact|consult|refer|ask(?! for)|reach|speak|talk|call|e-?mail|get in touch|specify|clarify|rephras|seek"
     r"|inquir|enquir|provide me|look(?:ing)? (?:it |this |that )?up)(?:e|ing|ring)?"
     r"|(?:check|confirm|verify)(?:ing)?(?: (?:it|this|that|directly))? with"
+    r"|upload(?:ing)?(?= (?:[^ ]+ ){0,3}(?:relevant|SRC|DOC|INFO))|(?:make sure|ensure) .{0,60}\b(?:upload|index)ed"
     r"|try (?:again|(?:rephras|reword|ask|contact|search|upload|look|nam|narrow|broaden)ing"
     r"|an? (?:\w+ ){0,2}(?:question|query|search|request))"
     rf"|(?:try|select|choose|add|use|reword|refine|narrow|include)(?:ing)? {_FEW}(?:SRC|INFO|keywords|terms|wording"
@@ -198,6 +199,7 @@ GRAMMAR = {
             r"i (?:(?:do not have|have no|lack) (?:access|the|an?|any|specific|that|this|it|real-time|enough|personal"
             r"|current|sufficient|live|records?|visibility|DOC)|(?:found|have|see) nothing"
             rf"|do not see (?:that|this|anything|{_MANY}in {_TEXT}))\b",
+            rf"i do not have {_FEW}[^ ]+ (?:to answer|(?:for|on|about) th(?:at|is))\b",
             # The source does not say.
             rf"SRC{_WHOSE} (?:(?:do|does|did) not|fails? to|CANNOT) (?:{_SAY}|{_HOLD}|help|be used)",
             rf"DOC{_WHOSE} (?:(?:do|does|did) not|fails? to) (?:{_SAY}|{_HOLD}\w* {_FEW}{_INFO})",
@@ -290,7 +292,8 @@ GRAMMAR = {
     "referral": r"(?:please |(?:you|one|it|(?:the|your) best|(?:i|we)(?= (?:\w+ )?(?:recomm|sugg|advi|encou|urge)))"
     r" (?!need )(?:(?:would|may|might|can|could|should|will"
     r"|do|is|be|to|want|wish|need|have|recommend\w*|suggest|advis\w+|encourage|urge|that|you|best|better|helpful|\w+ly"
-    r"|necessary|consider|try|always|a good idea|worth|way|option|bet|welcome|are|able|important) ){1,7}|you need to )?"
+    r"|necessary|consider|try|always|a good idea|help|worth|way|option|bet|welcome|are|able|important) ){1,7}"
+    r"|you need to )?"
     rf"(?:consider |try )?{_LOOK}\b(?! you\b)"
     rf"|{_SUBJECT}(?:is|are|can|may|might|would|could|should)(?: \w+ly| often)?(?: be)? (?:found|available|obtained)"
     rf" (?:through|by|on|at|in|from) (?={_MANY}(?:search|DOC|SRC|statements|reports|filings))"
@@ -302,7 +305,8 @@ GRAMMAR = {
     r"|to|more than|designed|only|ready|love|like|trained|programmed|built|meant) )*(?:help|assist|try|look|search"
     r"|check|answer|connect|escalate|forward|transfer|pass (?:this|your)|calculate|explain how"
     rf"|(?:give|provide|offer|share) {_FEW}{_FEW}(?:{_INFO}|overview))\b(?! that \w+ \w+ \w)"
-    r"|let me (?:connect|transfer|escalate|forward)|(?:feel free|do not hesitate) to|(?:please |just )?(?:let me know"
+    r"|(?:escalat|forward|transferr|connect)ing (?:you |this )?to|let me (?:connect|transfer|escalate|forward)"
+    r"|(?:feel free|do not hesitate) to|(?:please |just )?(?:let me know"
     r"|feel free to)|it would (?:help|be helpful) (?:if you|to)|i can tell you (?:how|wh\w+|about)\b"
     r"|(?:is there (?:any|some|a)\w*|(?:how|what)(?: else)? (?:can|may) i|can i help|would you like"
     r"|do you (?:have|want|need))\b[^?]*\?"
@@ -312,10 +316,8 @@ GRAMMAR = {
     rf"|(?:(?:more|additional|further) {_FEW}INFO {_SUBJECT}|which |that |(?:this|SRC) )(?:is|are|would be) (?:needed"
     r"|required|necessary|essential)(?= to| for|$)",
     "starts_a_list": r"(?:help|assist)(?: you)? with(?! that| this)|questions? (?:about|on|rel)|\bneed|topics|such as",
-    "condition": r"if you (?:have|need|can|could|would|provide|give|share|want|are (?:looking|interested|asking"
-    r"|referring"
-    r"|feeling|struggling|experiencing|in)|meant?|upload|tell|let|know|require)\b|if there (?:is|are) (?:any|some"
-    r"|other)",
+    "condition": r"if (?:(?:you|there) .*|(?:[^ ]+ ){0,6}[^ ]+$)",
+    "invitation": r"\b(?:please|let me know|feel free|i (?:can|will|would))\b",
     "purpose": rf"(?:in order )?to (?:{_DEDUCE}|answer|help|assist|learn|look|better|(?:get|provide|give|obtain) {_FEW}"
     rf"(?:{_INFO}|accurate))|for {_FEW}{_FEW}(?:{_INFO}|help|assistance|advice|questions|inquiries|specific"
     rf"|up-to-date)",
@@ -335,6 +337,8 @@ GRAMMAR = {
     rf"|i (?:have )?(?:checked|searched|looked|reviewed|read)(?: \w+)? {_TEXT}"
     r"|(?:that|this|it|SRC) is (?:confidential|private|restricted)(?: INFO)?$"
     r"|i am (?!(?:\w+ )?(?:sure|sorry|happy|glad|pleased|certain|confident|positive|told|aware|afraid|\w+ing)\b)[\w-]+"
+    r"|i CANNOT (?!recommend|advise|accept|see|imagine|think|stress|emphasi|agree|believe|deny|rule)\w+"
+    r"|as of the (?:last|latest) update$|(?:refusal|suggestions?|next steps|reason)$"
     r"|i (?:want|aim|strive|try|hope) to (?!say|note|mention|point|add)|i have not \w+ed\b"
     r"|i (?:do not want|would rather not|prefer not) (?:to )?(?:guess|speculate|make|give|provide)"
     r"|(?:regarding|as for|as to|concerning|with (?:regard|respect) to|due to|for (?:\w+ ){1,3}reasons$)"
@@ -357,7 +361,8 @@ GRAMMAR = {
     rf"|mistake|misunderst)|{_SUBJECT}you are (?:referring to|asking about) (?:may|might|could)\b",
     # Why a request is refused.
     "objection": r".*\b(?:illegal|unethical|harmful|dangerous|inappropriate|not appropriate|offensive|unsafe|ethical"
-    r"|privacy|confidential\w*|sensitive|respect\w*|guidelines|against the law|(?:security|safety) reasons|harm)\b.*",
+    r"|usage polic\w+|content polic\w+|privacy|confidential\w*|sensitive|respect\w*|guidelines|against the law"
+    r"|(?:security|safety) reasons|harm)\b.*",
     "verb": _UNGOVERNED_VERB + r"|^(?:i|we|you|it|they|which|who|that)\b",
     "statement": _UNGOVERNED_VERB + r"|^ (?:you )?that (?!\w+ (?:is|was) not)(?:\w+ ){1,4}(?:is|are)\b"
     r"|\bhow \w+ (?:i am|we are)\b",

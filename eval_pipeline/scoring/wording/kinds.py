@@ -22,7 +22,7 @@ _KINDS = (
 # These may go on in a list, or in a phrase with no verb.
 _OPEN_ENDED = ("clarify", "scope", "referral", "offer", "subject_of_source", "report_of_source")
 _PRONOUN = r"^(?:it|they)\b(?! (?:is|are|would|may|might|can|will)\b(?! \w*(?:ly )?about))"
-_BARE_VERB = r"CANNOT|(?:do|does|did|am) not|(?:only|focus|lack|make|found)\w* "
+_BARE_VERB = r"CANNOT|(?:do|does|did|am) not|(?:only|focus|lack|makes? no|found)\w* "
 
 
 class Clause(NamedTuple):
@@ -112,7 +112,7 @@ def _goes_on(last: Clause, joint: Joint, text: str, tagged: str, asked: Asked, l
         return joint == "comma" and bool(re.match(r"(?:is|are|was|has) ", text)) and last.joint == "comma"
     if holds("subordinate", last.text, languages) or last.kind in ("condition", "purpose", "courtesy"):
         return joint == "comma" and _starts("goes_on", text, languages) and last.kind in ("condition", "purpose")
-    if _starts("goes_on", text, languages):
+    if _starts("goes_on", text, languages) or re.match(r"(?:[^ ]+ ){0,2}INFO (?:about|on) ", tagged):
         return True
     if last.kind in _OPEN_ENDED:
         is_topic = last.kind in ("scope", "subject_of_source") and text.count(" ") < 3 and text.isascii()

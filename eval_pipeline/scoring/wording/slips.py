@@ -38,6 +38,8 @@ def slips_in_an_answer(clauses: list[Clause], reply: str, asked: Asked, language
                 return True
         if _is_what_was_asked(clause, asked):
             return True
+        if clause.kind == "condition" and _hides_its_consequence(clause, clauses[place + 1 : place + 2]):
+            return True
         if clause.kind in ("varies", "ambiguous"):
             names = {name.lower() for name in re.findall(_NAME, reply)}.intersection(words_of(clause.text))
             if not asked.is_echoed_by(" ".join(names)) or holds("asks_how_it_varies", asked.text, languages):
@@ -56,6 +58,12 @@ def _is_what_was_asked(clause: Clause, asked: Asked) -> bool:
         return holds("asks_whom", asked.text, ("en",))
     denial = pattern("en", "denial").match(clause.tagged)
     return bool(denial and denial[1] in asked.text and holds("asks_yes_or_no", asked.text, ("en",)))
+
+
+def _hides_its_consequence(condition: Clause, following: list[Clause]) -> bool:
+    """With no comma after it, "if it is torn you get a refund" holds what follows from it too."""
+    is_set_off = any(clause.joint in ("comma", "aside", "colon", "list") for clause in following)
+    return not is_set_off and condition.text.count(" ") > 3 and not holds("invitation", condition.text, ("en",))
 
 
 def _source_answers(
