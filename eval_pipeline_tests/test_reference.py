@@ -14,9 +14,10 @@ from eval_pipeline.model.versions import EMBEDDING_MODEL, ReferenceVersion
 from eval_pipeline.reference.assistant import ReferenceAssistant
 from eval_pipeline.reference.corpus import load_corpus
 from eval_pipeline.reference.reader import sentence_round
-from eval_pipeline.reference.search import as_member
+from eval_pipeline.reference.search import Index, as_member
 from eval_pipeline.store.database import connect
 from eval_pipeline.suite.documents import read_documents
+from eval_pipeline_tests.vectors import plain_search, seeded_corpus
 
 FILES = {
     "north/cards-1.md": "---\ndoc_id: cards\nversion: 1\neffective_to: 2026-05-31\n---\nA gift card lasts two years.",
@@ -100,3 +101,13 @@ def test_the_shops_example_is_sealed_sound_and_of_the_promised_size(cli, tmp_pat
     assert checked.code == 0
     assert [(entry["questions"], entry["looks"]) for entry in checked.json["sets"].values()] == [(66, None), (44, 0)]
     assert len({(p.tenant, p.doc_id, p.version) for p in read_documents(shops / "documents")}) == 52
+
+
+@pytest.mark.parametrize("spread", [0.3, 1e-4, 0], ids=["apart", "within rounding", "tied"])
+def test_the_shortlist_changes_no_result(database, spread):
+    with connect(database) as db:
+        corpus, asked = seeded_corpus(db, 3000, 60, seed=1, spread=spread)
+        index = Index(db, corpus)
+        for request, vector in asked:
+            [hits] = index.rankings(request, vector, 5, keywords=False)
+            assert len(hits) == 5 and hits == plain_search(db, corpus, request, vector, 5)

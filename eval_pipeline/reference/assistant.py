@@ -11,7 +11,7 @@ from eval_pipeline.model.exchange import Claim, Passage, Request, Response
 from eval_pipeline.model.versions import ChatAnswerer, ReferenceVersion
 from eval_pipeline.reference import reader, writer
 from eval_pipeline.reference.corpus import load_corpus
-from eval_pipeline.reference.search import search
+from eval_pipeline.reference.search import Index, search
 from eval_pipeline.store.database import connect
 
 ABSTENTION = "The documents do not say."
@@ -42,7 +42,7 @@ class ReferenceAssistant:
             reader.load_reader(self._version.answerer)
         self._db = connect(self._conninfo)
         register_vector(self._db)
-        self._corpus = load_corpus(self._db, self._version.embedder, self._documents).id
+        self._index = Index(self._db, load_corpus(self._db, self._version.embedder, self._documents).id)
         await self._http.__aenter__()
 
     async def __aexit__(self, *exc_info: object) -> None:
@@ -50,7 +50,7 @@ class ReferenceAssistant:
         await self._http.__aexit__()
 
     async def ask(self, request: Request) -> Response:
-        hits = search(self._db, self._corpus, self._version, request, self._top_k)
+        hits = search(self._index, self._version, request, self._top_k)
         passages = tuple(
             Passage(f"p{place}", hit.doc_id, hit.version, hit.section, hit.tenant, hit.text)
             for place, hit in enumerate(hits, 1)
