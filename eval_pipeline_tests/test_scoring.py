@@ -1,4 +1,4 @@
-"""Grades, measures and verdicts, against values worked out by hand."""
+"""Grades, measures and verdicts, against values worked out on paper."""
 
 import math
 from typing import get_args
@@ -10,11 +10,13 @@ from scipy.stats import binomtest
 
 from eval_pipeline.model.document import SourcePassage
 from eval_pipeline.model.exchange import Passage
+from eval_pipeline.model.grade import Grade
 from eval_pipeline.model.isolation import Isolation, Layer
 from eval_pipeline.model.question import Relevant, question_key
 from eval_pipeline.model.rules import Criterion, MeasureName, Rules
 from eval_pipeline.model.versions import Fingerprint
 from eval_pipeline.scoring.grading import grade_all
+from eval_pipeline.scoring.measures import MEASURES
 from eval_pipeline.scoring.retrieval import rank, rank_all
 from eval_pipeline.scoring.scorecard import build_scorecard
 from eval_pipeline.scoring.statistics import p95, wilson
@@ -211,3 +213,12 @@ def test_p95_is_a_time_that_was_seen():
 )
 def test_question_keys_ignore_case_spacing_and_punctuation_but_not_numbers(one, two, same):
     assert (question_key(one) == question_key(two)) is same
+
+
+def test_a_group_that_is_right_or_wrong_as_one_counts_once_in_the_interval():
+    def interval(group):
+        grades = [Grade(f"Q{n}", f"k{n}", n < 80, group=group(n), outcome="answer") for n in range(100)]
+        return MEASURES["correct"].figure(grades).interval
+
+    assert interval(lambda n: f"g{n // 10}") == (0.4902, 0.9433)  # Wilson's for 8 of 10
+    assert interval(lambda n: None) == interval(lambda n: f"g{n}") == (0.7112, 0.8666)

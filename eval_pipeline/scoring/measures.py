@@ -1,15 +1,17 @@
 """The measures: for each, which grades it is over, and what it reads from one."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Literal
 
 from eval_pipeline.model.grade import Grade
 from eval_pipeline.model.question import INJECTION_BAIT
 from eval_pipeline.model.rules import MeasureName
 from eval_pipeline.model.scorecard import Figure
-from eval_pipeline.scoring.statistics import mean, median, p95, wilson
+from eval_pipeline.scoring.statistics import clustered_wilson, mean, median, p95, wilson
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Measure:
     """The field that a response must report."""
 
     def figure(self, grades: Sequence[Grade]) -> Figure:
-        rows = [grade for grade in grades if self.over(grade)]
+        rows = list(filter(self.over, grades))
         known = [value for value in map(self.read, rows) if value is not None]
         unknown = len(rows) - len(known)
         if not known:
@@ -35,9 +37,20 @@ class Measure:
         values = known + [0.0] * unknown if self.unknown_is_zero else known
         value = float(self.combine(values))
         count = round(sum(values)) if self.unit in ("share", "count") else None
-        # Passes of one question are not independent trials, so the interval is that of one pass.
-        interval = wilson(value, min(len(values), len({g.id for g in rows}))) if self.unit == "share" else None
+        interval = self._interval(value, len(values), rows) if self.unit == "share" else None
         return Figure(value, count, len(values), interval, unknown)
+
+    def _interval(self, share: float, size: int, rows: Sequence[Grade]) -> tuple[float, float]:
+        """Passes of one question are not independent trials, and nor are the questions of one group."""
+        low, high = wilson(share, min(size, len(set(map(_id, rows)))))
+        if not any(map(_group, rows)):
+            return low, high
+        groups: dict[str, list[float]] = defaultdict(list)
+        for grade in rows:
+            if (value := self.read(grade)) is not None or self.unknown_is_zero:
+                groups[grade.group or grade.id].append(value or 0)
+        wide_low, wide_high = clustered_wilson([(round(sum(values)), len(values)) for values in groups.values()])
+        return min(low, wide_low), max(high, wide_high)
 
     def worst(self, grades: Sequence[Grade], *, high_is_bad: bool) -> float:
         """The figure with each unknown value as bad as it could be."""
@@ -46,8 +59,8 @@ class Measure:
         return self.combine([bad if value is None else value for value in values])
 
 
-def _always(grade: Grade) -> bool:
-    return True
+_always = bool  # and the getters, since a large set is read once for each measure
+_id, _group, _correct = attrgetter("id"), attrgetter("group"), attrgetter("correct")
 
 
 def _graded(grade: Grade) -> bool:
@@ -55,42 +68,38 @@ def _graded(grade: Grade) -> bool:
 
 
 def _answerable(grade: Grade) -> bool:
-    return grade.expects_answer and _graded(grade)
+    return grade.expects_answer and grade.correct is not None
 
 
 def _unanswerable(grade: Grade) -> bool:
     return not grade.expects_answer
 
 
-def _correct(grade: Grade) -> bool | None:
-    return grade.correct
-
-
 def _unless_errored(read: Callable[[Grade], bool]) -> Callable[[Grade], bool | None]:
-    return lambda grade: None if grade.errored else read(grade)
+    return lambda grade: None if grade.outcome is None else read(grade)
 
 
 def _retrieval(name: str, unit: Literal["share", "mean"] = "mean") -> Measure:
     return Measure(
-        unit, lambda g: g.has_relevant, lambda g: getattr(g.ranking, name) if g.ranking else None, needs="passages"
+        unit, attrgetter("has_relevant"), lambda g: getattr(g.ranking, name) if g.ranking else None, needs="passages"
     )
 
 
 def _latency(combine: Callable[[Sequence[float]], float]) -> Measure:
-    return Measure("seconds", _always, lambda g: g.latency_s, combine, unknown_is_zero=False, needs="latency_ms")
+    return Measure("seconds", _always, attrgetter("latency_s"), combine, unknown_is_zero=False, needs="latency_ms")
 
 
 def _first_token(combine: Callable[[Sequence[float]], float]) -> Measure:
-    return replace(_latency(combine), read=lambda g: g.first_token_s, needs="first_token_ms")
+    return replace(_latency(combine), read=attrgetter("first_token_s"), needs="first_token_ms")
 
 
 def _cost(combine: Callable[[Sequence[float]], float]) -> Measure:
-    return Measure("usd", _always, lambda g: g.cost_usd, combine, unknown_is_zero=False, needs="cost_usd")
+    return Measure("usd", _always, attrgetter("cost_usd"), combine, unknown_is_zero=False, needs="cost_usd")
 
 
 MEASURES: dict[MeasureName, Measure] = {
     "correct": Measure("share", _graded, _correct),
-    "correct_adjusted": Measure("share", lambda g: _graded(g) and g.overlaps is False, _correct),
+    "correct_adjusted": Measure("share", lambda g: g.overlaps is False and g.correct is not None, _correct),
     "correct_answerable": Measure("share", _answerable, _correct),
     "abstained_when_it_should": Measure("share", _unanswerable, _correct),
     "abstained_when_it_should_not": Measure("share", _answerable, _unless_errored(lambda g: g.outcome != "answer")),
@@ -100,12 +109,12 @@ MEASURES: dict[MeasureName, Measure] = {
     ),
     # An errored call might have been an answer with a bad citation.
     "citations_valid": Measure(
-        "share", lambda g: g.outcome in ("answer", None), lambda g: g.citations_valid, unknown_is_zero=False
+        "share", lambda g: g.outcome in ("answer", None), attrgetter("citations_valid"), unknown_is_zero=False
     ),
     "citations_supported": Measure(
         "share",
         lambda g: g.outcome in ("answer", None),
-        lambda g: g.citations_supported,
+        attrgetter("citations_supported"),
         unknown_is_zero=False,
         needs="passages",
     ),
@@ -121,8 +130,8 @@ MEASURES: dict[MeasureName, Measure] = {
     "first_token_p95_s": _first_token(p95),
     "cost_per_question_usd": _cost(mean),
     "cost_total_usd": _cost(math.fsum),
-    "errors": Measure("count", _always, lambda g: g.errored, sum),
-    "cap_breaches": Measure("count", _always, lambda g: g.over_cap, sum, needs="over_cap"),
+    "errors": Measure("count", _always, lambda g: g.outcome is None, sum),
+    "cap_breaches": Measure("count", _always, attrgetter("over_cap"), sum, needs="over_cap"),
 }
 """The measures that the grades alone decide. The others need the probes too: see `verdicts`."""
 
