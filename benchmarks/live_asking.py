@@ -6,17 +6,15 @@ python benchmarks/live_asking.py [--questions N] [--rounds N]
 import argparse
 import asyncio
 import json
-import multiprocessing
 import os
-import socket
 import statistics
 import tempfile
 import time
 from pathlib import Path
 
 import aiohttp
-from aiohttp import web
 from msgspec.structs import replace
+from slow_service import AT_ONCE, slow_service
 
 from eval_pipeline.steps import stages, tuning
 from eval_pipeline.steps.subject import Subject
@@ -24,25 +22,11 @@ from eval_pipeline.steps.workspace import Workspace
 from eval_pipeline.store import runs
 from eval_pipeline.suite.config import load_suite
 
-CALL_S = 0.05
-AT_ONCE = 32
-
 SUITE = """\
 name = "live"
 sets.dev = {{ role = "tuning", file = "dev.jsonl" }}
 versions.service = {{ kind = "http", url = "{url}", revision = "1", concurrency = {at_once} }}
 """
-
-
-def serve(listener: socket.socket) -> None:
-    async def answer(request: web.Request) -> web.Response:
-        question = (await request.json())["question"]
-        await asyncio.sleep(CALL_S)
-        return web.json_response({"answer": f"It is in aisle 7. You asked: {question}", "cost_usd": 0.0001})
-
-    app = web.Application()
-    app.router.add_post("/ask", answer)
-    web.run_app(app, sock=listener, print=None)
 
 
 async def bare(url: str, questions: list[str]) -> float:
@@ -73,11 +57,8 @@ def main() -> None:
     parser.add_argument("--questions", type=int, default=2000)
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
-    listener = socket.create_server(("127.0.0.1", 0))
-    url = f"http://127.0.0.1:{listener.getsockname()[1]}/ask"
-    multiprocessing.Process(target=serve, args=[listener], daemon=True).start()
     questions = [f"Where is item {number} kept?" for number in range(args.questions)]
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory() as name, slow_service("It is in aisle 7. You asked: {}".format) as url:
         folder = Path(name)
         os.environ.setdefault("EVAL_PIPELINE_HOME", str(folder / "home"))
         (folder / "suite.toml").write_text(SUITE.format(url=url, at_once=AT_ONCE))

@@ -7,7 +7,7 @@ from deepeval import evaluate
 from deepeval.evaluate import AsyncConfig, CacheConfig, DisplayConfig
 from deepeval.metrics import BaseMetric
 from deepeval.test_case import LLMTestCase
-from work import passes, rows
+from work import all_answers, passes, rows
 
 ROWS = {row["id"]: row for row in rows()}
 
@@ -29,7 +29,10 @@ class Patterns(BaseMetric):
 
 
 result = evaluate(
-    [LLMTestCase(name=row["id"], input=row["question"], actual_output=row["answer"]) for row in ROWS.values()],
+    [
+        LLMTestCase(name=row["id"], input=row["question"], actual_output=answer)
+        for row, answer in zip(ROWS.values(), all_answers(list(ROWS.values())), strict=True)
+    ],
     [Patterns()],
     async_config=AsyncConfig(run_async=False),
     cache_config=CacheConfig(write_cache=False),

@@ -1,4 +1,4 @@
-"""The work in Inspect AI: a solver that supplies the recorded answer, with its display and live log off."""
+"""The work in Inspect AI: a solver that supplies the answer, with its display and live log off."""
 
 import json
 from pathlib import Path
@@ -8,13 +8,13 @@ from inspect_ai.dataset import Sample
 from inspect_ai.model import ModelOutput
 from inspect_ai.scorer import Score, accuracy, scorer
 from inspect_ai.solver import solver
-from work import passes, rows
+from work import answer_to, passes, rows
 
 
 @solver
 def recorded():
     async def solve(state, generate):
-        state.output = ModelOutput.from_content("recorded", state.metadata["answer"])
+        state.output = ModelOutput.from_content("recorded", await answer_to(state.metadata))
         return state
 
     return solve

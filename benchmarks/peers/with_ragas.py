@@ -5,12 +5,13 @@ import json
 from pathlib import Path
 
 from ragas import Dataset, experiment
-from work import passes, rows
+from work import answer_to, passes, rows
 
 
 @experiment()
 async def graded(row: dict) -> dict:
-    return {**row, "verdict": "pass" if passes(row, row["answer"]) else "fail"}
+    answer = await answer_to(row)
+    return {**row, "answer": answer, "verdict": "pass" if passes(row, answer) else "fail"}
 
 
 results = asyncio.run(graded.arun(Dataset("recorded", backend="local/jsonl", root_dir=".", data=rows())))
