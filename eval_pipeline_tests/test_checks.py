@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eval_pipeline.model.rules import Grading
+from eval_pipeline.model.text import words
 from eval_pipeline.scoring.checks import contains, exact
 from eval_pipeline.scoring.grading import grade
 from eval_pipeline.scoring.patterns import Ungradable, found
@@ -160,3 +161,9 @@ def test_rows_in_any_order_match_if_some_order_does(rows):
     expected, reported, near = [row[:2] for row in rows], [row[2:] for row in rows], Tolerance(1)
     some_order = any(equal(expected, order, near) for order in permutations(reported))
     assert equal(expected, reported, near, ordered=False) == some_order
+
+
+@settings(max_examples=1000)
+@given(st.text(st.sampled_from("ab 019.,-$+#_") | st.characters(max_codepoint=127), max_size=14), st.booleans())
+def test_a_text_has_the_same_words_beside_another_alphabet(text, symbols):
+    assert words(f"{text} é", symbols=symbols) == [*words(text, symbols=symbols), "é"]

@@ -12,13 +12,17 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from eval_pipeline.model.errors import BadInput
+from eval_pipeline.model.rules import Rules
 from eval_pipeline.model.shipped import EXAMPLES
 from eval_pipeline.model.suite import Reading
+from eval_pipeline.steps.score import score_files
 from eval_pipeline.suite import files, json_files
-from eval_pipeline.suite.questions import questions_digest, read_questions
+from eval_pipeline.suite.questions import read_questions
 from eval_pipeline.suite.rows import Row, read_rows
+from eval_pipeline_tests.lab import write_rows
 
 CLEAN = "id,question,answers\n007,Which region?,NA\n008,Any fee?,None\n"
 
@@ -62,10 +66,22 @@ RESAVINGS = {
 
 
 @pytest.mark.parametrize("name", RESAVINGS)
-def test_a_resaved_example_is_the_same_set(tmp_path, name):
+def test_a_resaved_example_gives_the_same_scorecard(tmp_path, name):
     source = EXAMPLES / "shops" / "dev.jsonl"
-    RESAVINGS[name](pd.DataFrame(map(json.loads, source.read_bytes().splitlines())), tmp_path / name)
-    assert questions_digest(read_questions(tmp_path / name)) == questions_digest(read_questions(source))
+    rows = list(map(json.loads, source.read_bytes().splitlines()))
+    RESAVINGS[name](pd.DataFrame(rows), tmp_path / name)
+    others = ["I couldn't find that in the documents.", "It takes 3 days."]
+    replies = [
+        {
+            "id": row["id"],
+            "answer": [row.get("reference_answer", ""), *others][place % 3],
+            "passages": row.get("relevant"),
+        }
+        for place, row in enumerate(rows)
+    ]
+    write_rows(tmp_path / "replies.jsonl", replies)
+    clean, resaved = (score_files(f, tmp_path / "replies.jsonl", Rules(), Reading()) for f in (source, tmp_path / name))
+    assert replace(resaved, set=clean.set) == clean and 0 < clean.measures["correct"].value < 1
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,7 @@ def main(argv: Sequence[str]) -> int:
 
 def run() -> None:
     """The console script."""
-    gc.set_threshold(200_000)  # imports and results are many objects that all stay alive
+    gc.set_threshold(1_000_000)  # imports and results are many objects that all stay alive
     try:
         code = main(sys.argv[1:])
     except BrokenPipeError:

@@ -98,6 +98,8 @@ class _Index:
                     holders |= self._exact(both)
             if not (found := found & holders):
                 return
+            if self._entries[found.bit_length() - 1] == core and found.bit_count() == 1:
+                break  # a bank is searched for its own texts, and none of the other words would rule one out
         while found:
             last = found.bit_length() - 1
             found ^= 1 << last

@@ -1,6 +1,6 @@
 """What one set shares with the others, at three strengths."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Literal
 
@@ -12,6 +12,8 @@ from eval_pipeline.custody.similar import Embed, paraphrases
 from eval_pipeline.model.question import Question
 
 Strength = Literal["copy", "same id", "same group", "near copy", "paraphrase"]
+Places = tuple[list[int], list[int]]
+"""Of questions in one set, and of their like in another."""
 
 
 class Pair(Struct, frozen=True):
@@ -35,16 +37,36 @@ def find_overlap(
     questions: Sequence[Question],
     others: Mapping[str, Sequence[Question] | Seal],
     distinct: Collection[frozenset[str]] = (),
-    embed: Embed | None = None,
 ) -> list[Pair]:
     """Each pair once, at its greatest strength. A set that is held elsewhere is known by its lock alone."""
-    found: dict[tuple[str, str, str], Pair] = {}
+    pairs: list[Pair] = []
     for name, other in others.items():
-        pairs = list(_identical(questions, name, other))
+        pairs += _identical(questions, name, other)
         if not isinstance(other, Seal):
-            pairs += _similar(questions, name, other, distinct, embed)
-        for pair in pairs:
-            found.setdefault((pair.id, name, pair.other_id), pair)
+            copies = copy_groups([q.text for q in questions], [q.text for q in other])
+            pairs += _twins(questions, name, other, distinct, (group[:2] for group in copies), "near copy")
+    return _each_once(pairs)
+
+
+def with_paraphrases(
+    found: Sequence[Pair],
+    questions: Sequence[Question],
+    others: Mapping[str, Sequence[Question] | Seal],
+    distinct: Collection[frozenset[str]],
+    embed: Embed,
+) -> list[Pair]:
+    """What `find_overlap` found, and the pairs that only mean the same."""
+    pairs = list(found)
+    for name, other in others.items():
+        if not isinstance(other, Seal):
+            pairs += _twins(questions, name, other, distinct, _paraphrases(questions, other, embed), "paraphrase")
+    return _each_once(pairs)
+
+
+def _each_once(pairs: Iterable[Pair]) -> list[Pair]:
+    found: dict[tuple[str, str, str], Pair] = {}
+    for pair in pairs:
+        found.setdefault((pair.id, pair.other_set, pair.other_id), pair)
     return list(found.values())
 
 
@@ -64,30 +86,27 @@ def _identical(questions: Sequence[Question], name: str, other: Sequence[Questio
             yield Pair(question.id, name, by_group[question.group_hash], "same group")
 
 
-def _similar(
+def _twins(
     questions: Sequence[Question],
     name: str,
     other: Sequence[Question],
     distinct: Collection[frozenset[str]],
-    embed: Embed | None,
+    groups: Iterable[Places],
+    strength: Strength,
 ) -> Iterator[Pair]:
-    texts, other_texts = [question.text for question in questions], [question.text for question in other]
+    """One twin for each question, however often a text repeats."""
     settings, other_settings = ([(q.tenant, q.as_of) for q in side] for side in (questions, other))
-
-    def pairs(lefts: list[int], rights: list[int], strength: Strength) -> Iterator[Pair]:
-        """One twin for each question, however often a text repeats."""
+    for lefts, rights in groups:
         for ours, theirs in same_setting(lefts, rights, settings, other_settings):
             for one in (questions[left] for left in ours):
                 twins = (other[right] for right in theirs if frozenset((one.key, other[right].key)) not in distinct)
                 yield from (Pair(one.id, name, twin.id, strength) for twin in islice(twins, 1))
 
-    for lefts, rights, _ in copy_groups(texts, other_texts):
-        yield from pairs(lefts, rights, "near copy")
-    if embed is None:
-        return
-    # Tenant by tenant, so that another tenant's wording cannot crowd out a real twin.
+
+def _paraphrases(questions: Sequence[Question], other: Sequence[Question], embed: Embed) -> Iterator[Places]:
+    """Tenant by tenant, so that another tenant's wording cannot crowd out a real twin."""
     for tenant in dict.fromkeys(question.tenant for question in questions):
         lefts = [place for place, question in enumerate(questions) if question.tenant == tenant]
         rights = [place for place, question in enumerate(other) if tenant is None or question.tenant in (tenant, None)]
-        for left, right, _ in paraphrases([texts[at] for at in lefts], [other_texts[at] for at in rights], embed):
-            yield from pairs([lefts[left]], [rights[right]], "paraphrase")
+        texts, other_texts = [questions[at].text for at in lefts], [other[at].text for at in rights]
+        yield from (([lefts[left]], [rights[right]]) for left, right, _ in paraphrases(texts, other_texts, embed))

@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 
 from eval_pipeline.defs.instance import dagster_home, open_instance
 from eval_pipeline.model.errors import BadInput, CannotMeasure
@@ -39,3 +40,6 @@ def serve(workspace: Workspace, port: int, *, read_only: bool) -> int:
             child.send_signal(signal.SIGINT)
             child.wait()
             return 0
+        finally:
+            with suppress(ProcessLookupError):  # `dagster dev` can leave its code servers behind
+                os.killpg(child.pid, signal.SIGTERM)

@@ -42,7 +42,7 @@ class Claim(Struct, frozen=True, omit_defaults=True):
     citations: tuple[str, ...] = ()
 
 
-class Response(Struct, frozen=True, omit_defaults=True):
+class Response(Struct, frozen=True, omit_defaults=True, gc=False):
     """One reply, or one failed call. None always means "not reported"."""
 
     answer: str = ""

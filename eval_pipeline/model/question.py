@@ -24,7 +24,7 @@ class Relevant(Struct, frozen=True, omit_defaults=True):
     grade: float = 1
 
 
-class Question(Struct, frozen=True, omit_defaults=True):
+class Question(Struct, frozen=True, omit_defaults=True, gc=False):
     """One row of a set."""
 
     id: str

@@ -2,20 +2,36 @@
 
 import re
 import unicodedata
-
-import regex
+from collections.abc import Callable
+from functools import cache
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD = (
-    rf"(?:(?<![\p{{L}}\p{{N}}--[{_UNSPACED}]])-)?"  # a sign, unless it joins two words or numbers
-    r"(?:\d+(?:[.,]\d+)*|(?<![\p{L}\p{N}.])\.\d+)"
-    rf"|[{_UNSPACED}]"
-    rf"|[\p{{L}}\p{{M}}--[{_UNSPACED}]]+(?:(?:\+\+|#)(?!\w))?"  # C++ is not C#
-)
-_WORDS = regex.compile(_WORD, regex.VERSION1)
-_WORDS_AND_SYMBOLS = regex.compile(_WORD + r"|[\p{Sc}\p{Sm}]", regex.VERSION1)
-_SIGNED_MONEY = regex.compile(r"(?<!\w)-(\p{Sc})(?=\d)")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+
+
+@cache
+def _reader(is_ascii: bool, symbols: bool) -> Callable[[str], list[str]]:
+    """One grammar in two alphabets. Python's own engine is three times as fast, but knows no Unicode properties."""
+    if is_ascii:
+        compiled, letter, in_word, joined = re.compile, "[a-z]", "a-z0-9", "[a-z0-9]"
+        money, alone = "[$]", ["[$+<=>|~]"] * symbols
+    else:
+        import regex
+
+        def compiled(pattern: str) -> re.Pattern[str]:  # type: ignore[misc]
+            return regex.compile(pattern, regex.VERSION1)  # type: ignore[return-value]
+
+        letter, in_word, joined = (
+            rf"[\p{{L}}\p{{M}}--[{_UNSPACED}]]",
+            r"\p{L}\p{N}",
+            rf"[\p{{L}}\p{{N}}--[{_UNSPACED}]]",
+        )
+        money, alone = r"\p{Sc}", [f"[{_UNSPACED}]", *[r"[\p{Sc}\p{Sm}]"] * symbols]
+    word = rf"{letter}+(?:(?:\+\+|#)(?!\w))?"  # C++ is not C#
+    sign = rf"(?:(?<!{joined})-)?"  # unless it joins two words or numbers
+    number = rf"{sign}(?:\d+(?:[.,]\d+)*|(?<![{in_word}.])\.\d+)"
+    find, signed_money = compiled("|".join([word, number, *alone])).findall, compiled(rf"(?<!\w)-({money})(?=\d)")
+    return lambda text: find(signed_money.sub(r"\1-", text) if "-" in text else text)
 
 
 def words(text: str, *, symbols: bool = False) -> list[str]:
@@ -24,9 +40,9 @@ def words(text: str, *, symbols: bool = False) -> list[str]:
     With `symbols`, currency and mathematical signs are words too.
     """
     text = unicodedata.normalize("NFKC", text).casefold().replace("\N{MINUS SIGN}", "-")
-    if "-" in text:
-        text = _SIGNED_MONEY.sub(r"\1-", text)
-    found: list[str] = (_WORDS_AND_SYMBOLS if symbols else _WORDS).findall(text)
+    found = _reader(text.isascii(), symbols)(text)
+    if "," not in text:
+        return found
     return [word.replace(",", "") if "," in word and _THOUSANDS.fullmatch(word) else word for word in found]
 
 

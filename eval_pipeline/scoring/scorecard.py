@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Literal, get_args
 
 from msgspec.structs import replace
@@ -63,11 +64,11 @@ def build_scorecard(
 
 
 def _slices(grades: Sequence[Grade], field: str) -> dict[str, dict[str, Figure]]:
+    if not any(map(attrgetter(field), grades)):
+        return {}
     groups: dict[str, list[Grade]] = defaultdict(list)
     for grade in grades:
         groups[getattr(grade, field) or "(none)"].append(grade)
-    if set(groups) == {"(none)"}:
-        return {}
     return {value: {name: MEASURES[name].figure(groups[value]) for name in SLICED_MEASURES} for value in sorted(groups)}
 
 

@@ -25,7 +25,7 @@ from eval_pipeline.scoring.scorecard import build_scorecard
 from eval_pipeline.scoring.visibility import Views
 from eval_pipeline.steps.graders import Models
 from eval_pipeline.suite.names import ALIASES, QUESTION_FIELDS, RESPONSE_FIELDS
-from eval_pipeline.suite.questions import derived_id, parse_questions, questions_digest
+from eval_pipeline.suite.questions import derived_id, questions_digest, questions_in
 from eval_pipeline.suite.responses import parse_recording
 from eval_pipeline.suite.rows import Row, read_rows
 
@@ -73,9 +73,7 @@ def split_reading(reading: Reading) -> tuple[Reading, Reading]:
 
 def score_tables(asked: Table, answered: Table | None, rules: Rules) -> Scorecard:
     """With no `answered`, each question's row holds its response too."""
-    questions = parse_questions(asked.rows, holds_responses=answered is None or _same(asked, answered))
-    if not questions:
-        raise BadInput("there are no questions. Add one.", asked.path)
+    questions = questions_in(asked.rows, asked.path, holds_responses=answered is None or _same(asked, answered))
     answered = answered or asked
     refuse_locked(questions, asked.path, answered.path)
     if all(_SHOWS_A_RESPONSE.isdisjoint(row.fields) for row in answered.rows):

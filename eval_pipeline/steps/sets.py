@@ -5,7 +5,7 @@ from functools import partial
 
 from eval_pipeline.custody import locks, looks
 from eval_pipeline.custody.entries import Distinct, Seal
-from eval_pipeline.custody.overlap import Pair, find_overlap
+from eval_pipeline.custody.overlap import Pair, find_overlap, with_paraphrases
 from eval_pipeline.model.errors import BadInput, CannotMeasure, Refused, some
 from eval_pipeline.model.question import Question
 from eval_pipeline.model.versions import EMBEDDING_MODEL
@@ -41,14 +41,17 @@ def overlap(workspace: Workspace, set_name: str, *, paraphrases: bool = False) -
     for name in suite.sets:
         if name != set_name and (other := _contents(workspace, name)):
             others[name] = other
-    embed = None
-    if paraphrases and suite.paraphrases and others:
-        from eval_pipeline.clients.embeddings import cached_embeddings
-
-        embed = partial(cached_embeddings, workspace.db, EMBEDDING_MODEL)
+    paraphrases = paraphrases and suite.paraphrases and bool(others)
     if (set_name, paraphrases) not in workspace.overlaps:
-        distinct = workspace.ledger.read().distinct
-        workspace.overlaps[set_name, paraphrases] = find_overlap(workspace.questions(set_name), others, distinct, embed)
+        questions, distinct = workspace.questions(set_name), workspace.ledger.read().distinct
+        if paraphrases:
+            from eval_pipeline.clients.embeddings import cached_embeddings
+
+            embed = partial(cached_embeddings, workspace.db, EMBEDDING_MODEL)
+            found = with_paraphrases(overlap(workspace, set_name), questions, others, distinct, embed)
+        else:
+            found = find_overlap(questions, others, distinct)
+        workspace.overlaps[set_name, paraphrases] = found
     return workspace.overlaps[set_name, paraphrases]
 
 

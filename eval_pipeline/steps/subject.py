@@ -29,7 +29,6 @@ from eval_pipeline.steps.workspace import Workspace
 from eval_pipeline.store.tallies import StoredTally
 from eval_pipeline.suite.config import expand, version_label
 from eval_pipeline.suite.served import read_prompt
-from eval_pipeline.suite.sets import read_version_recording
 
 
 class Revised(CannotMeasure):
@@ -86,7 +85,7 @@ class Subject:
 
     def recorded(self, ids: Collection[str]) -> dict[Slot, Response]:
         """The recording's rows for some questions."""
-        return {slot: response for slot, response in self._recording.items() if slot[0] in ids}
+        return {slot: response for slot, response in self.workspace.recording(self.name).items() if slot[0] in ids}
 
     def fingerprint(self, keys: Mapping[str, str] = {}) -> Fingerprint:
         """`keys` are those of the set's questions, by id. They choose the rows of a recording."""
@@ -180,11 +179,6 @@ class Subject:
     def _prompt(self) -> str | None:
         file = self.version.prompt if isinstance(self.version, OpenAIVersion) else None
         return None if file is None else read_prompt(self.workspace.suite.folder / file)
-
-    @cached_property
-    def _recording(self) -> dict[Slot, Response]:
-        assert isinstance(self.version, RecordedVersion)
-        return read_version_recording(self.workspace.suite, self.version)
 
     @cached_property
     def _live_fingerprint(self) -> Fingerprint:

@@ -10,6 +10,7 @@ from eval_pipeline.assistants.members import Asker, usual_asker
 from eval_pipeline.custody.ledger import Ledger
 from eval_pipeline.model.document import SourcePassage
 from eval_pipeline.model.errors import BadInput, suggest
+from eval_pipeline.model.exchange import Response, Slot
 from eval_pipeline.model.question import Question
 from eval_pipeline.model.suite import Suite
 from eval_pipeline.scoring.visibility import View, Views
@@ -17,7 +18,7 @@ from eval_pipeline.store import places
 from eval_pipeline.store.database import Database, connect, locate
 from eval_pipeline.suite.config import set_path
 from eval_pipeline.suite.questions import questions_digest
-from eval_pipeline.suite.sets import read_set, read_suite_documents
+from eval_pipeline.suite.sets import Kept, read_set, read_suite_documents, read_version_recording
 
 if TYPE_CHECKING:
     from eval_pipeline.custody.overlap import Pair
@@ -40,7 +41,9 @@ class Workspace:
         self.today = date.today()
         self.overlaps: dict[tuple[str, bool], list[Pair]] = {}
         """What `sets.overlap` has found in these files."""
+        self._kept_rows: Kept = {}
         self._sets: dict[str, tuple[list[Question], str]] = {}
+        self._recordings: dict[str, dict[Slot, Response]] = {}
         self._askers: dict[str | None, Asker] = {}
         self._connections: list[Database] = []
 
@@ -87,6 +90,11 @@ class Workspace:
     def digest(self, set_name: str) -> str:
         return self._read(set_name)[1]
 
+    def recording(self, version: str) -> dict[Slot, Response]:
+        if version not in self._recordings:
+            self._recordings[version] = read_version_recording(self.suite, version, self._kept_rows)
+        return self._recordings[version]
+
     def is_here(self, set_name: str) -> bool:
         """False for a protected set whose file, or the variable that names it, is not on this machine."""
         try:
@@ -115,7 +123,7 @@ class Workspace:
 
     def _read(self, set_name: str) -> tuple[list[Question], str]:
         if set_name not in self._sets:
-            questions = read_set(self.suite, set_name)
+            questions = read_set(self.suite, set_name, self._kept_rows)
             self._check_tenants(set_name, questions)
             self._sets[set_name] = questions, questions_digest(questions)
         return self._sets[set_name]

@@ -10,7 +10,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -34,6 +34,19 @@ def _locked(path: Path) -> Iterator[None]:
     with path.open("a") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         yield
+
+
+def _wait_until(condition: Callable[[], bool], seconds: float) -> None:
+    """pg_ctl's own waiting looks ten times a second, which is most of what a start or a stop then takes."""
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.005)
+
+
+def _accepts(conninfo: str) -> bool:
+    with suppress(psycopg.OperationalError), psycopg.connect(conninfo):
+        return True
+    return False
 
 
 @cache
@@ -101,7 +114,8 @@ class EmbeddedServer:
                 self.stop()
 
     def stop(self, mode: str = "fast") -> None:
-        self._run(self._data, "pg_ctl", "stop", "--mode", mode)
+        if not self._run(self._data, "pg_ctl", "stop", "--mode", mode, "--no-wait").returncode:
+            _wait_until(lambda: not (self._data / "postmaster.pid").exists(), START_SECONDS)
         with suppress(OSError):
             self._sockets().rmdir()
 
@@ -123,12 +137,11 @@ class EmbeddedServer:
         options = shlex.join(["-h", "", "-k", str(sockets), "-p", str(PORT), "-c", "jit=off", "-N", "200"])
         deadline = time.monotonic() + START_SECONDS
         while time.monotonic() < deadline:
-            with suppress(psycopg.OperationalError):
-                psycopg.connect(conninfo).close()
+            if _accepts(conninfo):
                 return conninfo
-            # This fails while a server is starting, stopping or recovering, and the next turn tries again.
-            if self._run(self._data, "pg_ctl", "start", "--log", "server.log", "-o", options).returncode:
-                time.sleep(0.2)
+            # This does nothing while a server is starting, stopping or recovering, and the next turn tries again.
+            self._run(self._data, "pg_ctl", "start", "--no-wait", "--log", "server.log", "-o", options)
+            _wait_until(lambda: _accepts(conninfo), 0.5)
         raise CannotMeasure(f"The database did not start. Its log is {self._data / 'server.log'}.")
 
     def _sockets(self) -> Path:

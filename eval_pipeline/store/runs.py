@@ -47,7 +47,7 @@ _COLUMNS = sql.SQL(", ").join(map(sql.Identifier, Run.__struct_fields__))
 def create(db: Database, run: Run, questions: Sequence[Question]) -> None:
     """Store a run, with its questions as they are now."""
     if not db.execute("SELECT FROM question_sets WHERE digest = %s", [run.questions]).rowcount:
-        plain = [msgspec.structs.replace(question, extra={}) for question in questions]
+        plain = [msgspec.structs.replace(q, extra={}) if q.extra else q for q in questions]
         row = [run.questions, msgspec.json.encode(plain)]
         db.execute("INSERT INTO question_sets VALUES (%s, %b) ON CONFLICT DO NOTHING", row)
     values = sql.SQL(", ").join(sql.Placeholder() * len(Run.__struct_fields__))

@@ -33,9 +33,9 @@ def read_patterns(row: Row, name: str) -> tuple[str, ...]:
         patterns = tuple(line for line in patterns[0].split("\n") if line.strip())
         if any(pattern != pattern.strip() for pattern in patterns):
             raise row.error(rf'"{name}" starts or ends with a space, which would have to match. Remove it, or use \s.')
-    for number, pattern in enumerate(patterns, 1):
+    for pattern in patterns:
         if fault := _fault(pattern):
-            raise row.error(f'pattern {number} of "{name}" {fault}')
+            raise row.error(f'pattern {patterns.index(pattern) + 1} of "{name}" {fault}')
     return patterns
 
 

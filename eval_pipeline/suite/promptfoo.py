@@ -23,7 +23,7 @@ class Carried(NamedTuple):
     """The types of the assertions that have no counterpart here."""
 
 
-def expected_columns(fields: Mapping[str, Any]) -> list[str]:
+def expected_columns(fields: Iterable[str]) -> list[str]:
     return [name for name in fields if name.startswith("__") and _EXPECTED.fullmatch(name)]
 
 

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, get_args
 
@@ -14,10 +16,10 @@ from eval_pipeline.model.hashing import digest
 from eval_pipeline.model.question import INJECTION_BAIT, STAFF_ONLY, Match, Outcome, Question, Relevant, question_key
 from eval_pipeline.model.suite import Reading
 from eval_pipeline.suite.aliases import with_own_names
-from eval_pipeline.suite.names import ALIASES, CHECKS, QUESTION_FIELDS
+from eval_pipeline.suite.names import ALIASES, CHECKS, KNOWN, QUESTION_FIELDS
 from eval_pipeline.suite.patterns import read_patterns
 from eval_pipeline.suite.promptfoo import carry_over, cell_assertion, expected_columns
-from eval_pipeline.suite.rows import AS_WRITTEN, Row, read_rows
+from eval_pipeline.suite.rows import AS_WRITTEN, Readers, Row, names_in, read_rows
 
 _FIELDS = frozenset(QUESTION_FIELDS)
 _ANY_CHECK = frozenset((*CHECKS, *ALIASES["reference_answer"]))
@@ -31,7 +33,11 @@ _SECOND_COLUMN = re.compile(
 
 def read_questions(path: Path, *, reading: Reading = AS_WRITTEN, holds_responses: bool = False) -> list[Question]:
     """All questions of a file, or the first fault in it."""
-    questions = parse_questions(read_rows(path, reading=reading), holds_responses=holds_responses)
+    return questions_in(read_rows(path, reading=reading), path, holds_responses=holds_responses)
+
+
+def questions_in(rows: Iterable[Row], path: Path | None, *, holds_responses: bool) -> list[Question]:
+    questions = parse_questions(rows, holds_responses=holds_responses)
     if not questions:
         raise BadInput("there are no questions. Add one.", path)
     return questions
@@ -40,7 +46,7 @@ def read_questions(path: Path, *, reading: Reading = AS_WRITTEN, holds_responses
 def parse_questions(rows: Iterable[Row], *, holds_responses: bool = False) -> list[Question]:
     """In a table with no other check, `answer` is the reference, unless it `holds_responses` that are to be graded."""
     rows = list(rows)
-    if not holds_responses and not any(map(has_checks, rows)):
+    if not holds_responses and not has_checks(names_in(rows)):
         rows = [row.with_fields(row.fields | {"reference_answer": row.get("answer")}) for row in rows]
     parsed = [parse_question(row) for row in rows]
     found: dict[str, Question] = {}
@@ -60,16 +66,18 @@ def parse_questions(rows: Iterable[Row], *, holds_responses: bool = False) -> li
     return list(found.values())
 
 
-def has_checks(row: Row) -> bool:
-    return not _ANY_CHECK.isdisjoint(row.fields) or bool(expected_columns(row.fields))
+def has_checks(names: Collection[str]) -> bool:
+    return not _ANY_CHECK.isdisjoint(names) or bool(expected_columns(names))
 
 
 def told_apart(rows: Sequence[Row], ids: Sequence[str]) -> list[str]:
     """The rows' ids. Where a question with no id stands twice, a hash of the rest of each row is added."""
     counts = Counter(ids)
+    if len(counts) == len(ids):
+        return list(ids)
     return [
         f"{name}-{digest([row.get(field) for field in sorted(row.fields) if row.get(field) is not None])[:6]}"
-        if counts[name] > 1 and row.get("id") is None and row.get("pass") is None and has_checks(row)
+        if counts[name] > 1 and row.get("id") is None and row.get("pass") is None and has_checks(row.fields)
         else name
         for row, name in zip(rows, ids, strict=True)
     ]
@@ -77,30 +85,22 @@ def told_apart(rows: Sequence[Row], ids: Sequence[str]) -> list[str]:
 
 def parse_question(row: Row) -> Question:
     """One row's fields, whether or not they are enough to grade it by."""
-    row = _with_assertions(with_own_names(row, ("question", "reference_answer")))
-    text, tenant, as_of = question_text(row), row.text("tenant"), row.day("as_of")
-    key = question_key(text, tenant, as_of)
-    return Question(
-        id=row.text("id") or derived_id(key),
-        text=text,
-        key=key,
-        line=row.line or 0,
-        tenant=tenant,
-        as_of=as_of,
-        kind=_kind(row.text("kind")),
-        language=row.text("language"),
-        group=row.text("group"),
-        expect=_expected(row),
-        keys=read_patterns(row, "keys"),
-        must_not=read_patterns(row, "must_not"),
-        answers=row.texts("answers"),
-        match=row.choice("match", _MATCHES) or "contains",
-        label=row.text("label"),
-        values=_values(row),
-        reference_answer=row.text("reference_answer"),
-        relevant=tuple(dict.fromkeys(_relevant(entry) for entry in row.records("relevant", "doc_id"))),
-        extra={name: value for name, value in row.fields.items() if name not in _FIELDS},
-    )
+    if _is_foreign(tuple(row.fields)):
+        row = _with_assertions(with_own_names(row, ("question", "reference_answer")))
+    text, fields = row.text("question") or question_text(row), _READERS.read(row)
+    key = question_key(text, fields.get("tenant"), fields.get("as_of"))
+    extra = {name: row.fields[name] for name in _unknown(tuple(row.fields))}
+    return Question(row.text("id") or derived_id(key), text, key, row.line or 0, extra=extra, **fields)
+
+
+@lru_cache(maxsize=1024)
+def _is_foreign(names: tuple[str, ...]) -> bool:
+    return bool(expected_columns(names) or {*ALIASES["question"], *ALIASES["reference_answer"]}.intersection(names))
+
+
+@lru_cache(maxsize=1024)
+def _unknown(names: tuple[str, ...]) -> list[str]:
+    return [name for name in names if name not in _FIELDS]
 
 
 def question_text(row: Row) -> str:
@@ -119,20 +119,23 @@ def derived_id(key: str) -> str:
 
 def questions_digest(questions: Iterable[Question]) -> str:
     """A hash of the questions and their checks, whatever their order or their file's format."""
-    return digest([_content(question) for question in sorted(questions, key=lambda q: q.id)])
+    return digest([_content(question) for question in sorted(questions, key=attrgetter("id"))])
 
 
 def _content(question: Question) -> Question:
-    """Its JSON leaves out each field at its default, so a field that a later release adds breaks no lock."""
-    return replace(question, line=0, extra={})
+    """Its JSON leaves out each field at its default, so a field that a later release adds breaks no lock.
+
+    But locks hash `expect` always. msgspec knows a default by its identity, so that gets a tuple of its own.
+    """
+    return replace(question, line=0, extra={}, expect=(*question.expect,))
 
 
 def check_question(question: Question, row: Row) -> None:
     """Refuse a question that a wrong answer could pass, or that nothing could grade."""
-    for name in question.extra:
-        if _SECOND_COLUMN.fullmatch(name) and row.get(name) is not None:
-            raise row.error(f'the field "{name}" would be ignored. Put all items in one field, or rename it.')
-    if question.extra:
+    if not KNOWN.issuperset(question.extra):
+        for name in question.extra:
+            if _SECOND_COLUMN.fullmatch(name) and row.get(name) is not None:
+                raise row.error(f'the field "{name}" would be ignored. Put all items in one field, or rename it.')
         row.refuse_near_misses(_GUARDED)
     if not question.graded and (question.must_not or not question.relevant):
         raise row.error(
@@ -160,6 +163,7 @@ def _with_assertions(row: Row) -> Row:
     return row.with_fields(row.fields | fields | lists)
 
 
+@lru_cache(maxsize=1024)
 def _kind(kind: str | None) -> str | None:
     spelled = kind and re.sub(r"[\s_]+", "-", kind.lower())
     return spelled if spelled in (INJECTION_BAIT, STAFF_ONLY) else kind
@@ -193,3 +197,21 @@ def _relevant(entry: Row) -> Relevant:
     return Relevant(
         entry.required("doc_id"), entry.text("version"), entry.text("section"), 1.0 if grade is None else grade
     )
+
+
+_READERS = Readers(
+    tenant=(Row.text,),
+    as_of=(Row.day,),
+    kind=(lambda row, name: _kind(row.text(name)),),
+    language=(Row.text,),
+    group=(Row.text,),
+    expect=(lambda row, _: _expected(row), "abstain"),
+    keys=(read_patterns,),
+    must_not=(read_patterns,),
+    answers=(Row.texts,),
+    match=(lambda row, name: row.choice(name, _MATCHES) or "contains",),
+    label=(Row.text,),
+    values=(lambda row, _: _values(row), "ordered", "tolerance"),
+    reference_answer=(Row.text,),
+    relevant=(lambda row, name: tuple(dict.fromkeys(map(_relevant, row.records(name, "doc_id")))),),
+)

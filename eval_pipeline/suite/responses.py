@@ -12,10 +12,12 @@ from eval_pipeline.model.question import Outcome, question_key
 from eval_pipeline.model.suite import Reading
 from eval_pipeline.suite.aliases import with_own_names
 from eval_pipeline.suite.limits import MAX_REPLY_CHARS
+from eval_pipeline.suite.names import ALIASES
 from eval_pipeline.suite.questions import derived_id, question_text, told_apart
-from eval_pipeline.suite.rows import AS_WRITTEN, Row, read_rows
+from eval_pipeline.suite.rows import AS_WRITTEN, Readers, Row, names_in, read_rows
 
 _OUTCOMES = get_args(Outcome)
+_FOREIGN = frozenset((*ALIASES["answer"], *ALIASES["passages"], "truth"))
 
 
 def parse_reply(reply: object) -> Response:
@@ -34,29 +36,20 @@ def parse_reply(reply: object) -> Response:
 
 def parse_response(row: Row, *, needs_answer: bool = False) -> Response:
     """Passages alone are the response of a retriever, unless the row's source gives answers (`needs_answer`)."""
-    cost_usd, latency_ms = row.amount("cost_usd"), row.amount("latency_ms")
-    if error := row.get("error"):
-        return Response(error=str(error), cost_usd=cost_usd, latency_ms=latency_ms, passages=_passages(row))
-    outcome = _outcome(row)
-    if "answer" not in row.fields and outcome is None and (needs_answer or row.get("passages") is None):
-        return Response(error='there is no "answer"', cost_usd=cost_usd, latency_ms=latency_ms)
-    response = Response(
-        answer=row.text("answer") or "",
-        outcome=outcome,
-        claims=tuple(
-            Claim(claim.text("text") or "", claim.texts("citations")) for claim in row.records("claims", "text")
-        ),
-        passages=_passages(row),
-        values=row.mapping("values"),
-        tokens_in=row.whole("tokens_in"),
-        tokens_out=row.whole("tokens_out"),
-        cost_usd=cost_usd,
-        latency_ms=latency_ms,
-    )
+    if "error" in row.fields and (error := row.get("error")):
+        return _failed(row, str(error), _passages(row))
+    if "answer" not in row.fields and _outcome(row) is None and (needs_answer or row.get("passages") is None):
+        return _failed(row, 'there is no "answer"')
+    response = Response(row.text("answer") or "", **_READERS.read(row))
     if len(response.text) > MAX_REPLY_CHARS:
-        error = f"the answer is over the limit of {MAX_REPLY_CHARS:,} characters"
-        return Response(error=error, cost_usd=cost_usd, latency_ms=latency_ms, passages=response.passages)
+        return _failed(row, f"the answer is over the limit of {MAX_REPLY_CHARS:,} characters", response.passages)
     return response
+
+
+def _failed(row: Row, error: str, passages: tuple[Passage, ...] | None = None) -> Response:
+    return Response(
+        error=error, cost_usd=row.amount("cost_usd"), latency_ms=row.amount("latency_ms"), passages=passages
+    )
 
 
 def read_recording(path: Path, *, reading: Reading = AS_WRITTEN) -> dict[Slot, Response]:
@@ -66,27 +59,26 @@ def read_recording(path: Path, *, reading: Reading = AS_WRITTEN) -> dict[Slot, R
 def parse_recording(rows: Iterable[Row]) -> dict[Slot, Response]:
     """Recorded responses by question id and pass. A row with no id gets the one that its question would get."""
     responses: dict[Slot, Response] = {}
-    lines: dict[Slot, int | None] = {}
-    given = list(rows)
-    ids = told_apart(given, [_question_id(row) for row in given])
-    named = [_from_azure(with_own_names(row, ("answer", "passages"))) for row in given]
-    has_answers = any("answer" in row.fields for row in named)
-    for row, question_id in zip(named, ids, strict=True):
-        number = row.whole("pass")
+    rows = list(rows)
+    ids = told_apart(rows, [row.text("id") or _derived_id(row) for row in rows])
+    if not _FOREIGN.isdisjoint(names_in(rows)):
+        rows = [_from_azure(with_own_names(row, ("answer", "passages"))) for row in rows]
+    has_answers = any("answer" in row.fields for row in rows)
+    for row, question_id in zip(rows, ids, strict=True):
+        number = row.whole("pass") if "pass" in row.fields else None
         if number is not None and number < 1:
             raise row.error('"pass" counts from 1.')
         slot = (question_id, number or 1)
         if slot in responses:
+            first = rows[list(responses).index(slot)].line
             raise row.error(
-                f'duplicate id "{question_id}", first used on line {lines[slot]}. Keep one, or number each "pass".'
+                f'duplicate id "{question_id}", first used on line {first}. Keep one, or number each "pass".'
             )
-        responses[slot], lines[slot] = parse_response(row, needs_answer=has_answers), row.line
+        responses[slot] = parse_response(row, needs_answer=has_answers)
     return responses
 
 
-def _question_id(row: Row) -> str:
-    if given := row.text("id"):
-        return given
+def _derived_id(row: Row) -> str:
     if with_own_names(row, ("question",)).get("question") is None:
         raise row.error('"id" is missing or empty. Add the id of the question, or its text as "question".')
     return derived_id(question_key(question_text(row), row.text("tenant"), row.day("as_of")))
@@ -120,3 +112,19 @@ def _passages(row: Row) -> tuple[Passage, ...] | None:
         )
         for rank, entry in enumerate(row.records("passages", "text"), 1)
     )
+
+
+def _claims(row: Row, name: str) -> tuple[Claim, ...]:
+    return tuple(Claim(claim.text("text") or "", claim.texts("citations")) for claim in row.records(name, "text"))
+
+
+_READERS = Readers(
+    cost_usd=(Row.amount,),
+    latency_ms=(Row.amount,),
+    outcome=(lambda row, _: _outcome(row), "answerable"),
+    claims=(_claims,),
+    passages=(lambda row, _: _passages(row),),
+    values=(Row.mapping,),
+    tokens_in=(Row.whole,),
+    tokens_out=(Row.whole,),
+)

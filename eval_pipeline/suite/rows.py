@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date, datetime, time
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -50,6 +50,13 @@ class Row:
         if len(self.fields) < len(fields) and (problem := repeat_in(n for n, v in fields.items() if v is not None)):
             raise self.error(problem)
 
+    @property
+    def is_empty(self) -> bool:
+        for value in self.fields.values():  # noqa: SIM110, since this runs for every row
+            if not isinstance(value, str) or value.strip():
+                return False
+        return True
+
     def with_fields(self, fields: Mapping[Any, Any]) -> "Row":
         """Other fields, from the same place."""
         return Row(fields, self.file, self.line, reading=self.reading)
@@ -73,7 +80,7 @@ class Row:
 
     def text(self, name: str) -> str | None:
         value = self.fields.get(name)
-        return None if value is None else self.as_text(name, value).strip() or None
+        return None if value is None else (value if type(value) is str else self.as_text(name, value)).strip() or None
 
     def required(self, name: str) -> str:
         value = self.text(name)
@@ -89,9 +96,10 @@ class Row:
         return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
 
     def texts(self, name: str, *, patterns: bool = False) -> tuple[str, ...]:
-        if name not in self.fields:
-            return ()
-        return tuple([self.as_text(name, item) for item in self.items(name, patterns=patterns)])
+        items = self.fields.get(name)
+        if type(items) is not list:
+            items = self.items(name, patterns=patterns)
+        return tuple([item if type(item) is str else self.as_text(name, item) for item in items])
 
     def records(self, name: str, shorthand: str) -> list["Row"]:
         """A list of objects, in which a bare value stands for an object with the one field `shorthand`."""
@@ -132,7 +140,7 @@ class Row:
         value = self._given(name)
         if value is None:
             return None
-        if type(value) is int and abs(value) < 2**63:
+        if type(value) in (int, float) and abs(value) < 2**63 and not (whole and value % 1):
             return float(value)
         mark, sure = self.reading.decimal if isinstance(value, str) else ".", not self.reading.semicolons
         number = self._parsed(name, lambda: parse_number(str(value), mark, whole=whole, point_is_sure=sure))
@@ -169,6 +177,27 @@ class Row:
             raise self.error(f'"{name}" {error}') from None
 
 
+class Readers:
+    """How each attribute of a type is read, and from which fields. One whose fields a row lacks is not read."""
+
+    def __init__(self, **readers: tuple[Callable[[Row, str], object], *tuple[str, ...]]) -> None:
+        """A reader is given the attribute's name, which is its field's too unless others follow it."""
+
+        @lru_cache(maxsize=1024)
+        def needed(names: tuple[str, ...]) -> list[tuple[str, Callable[[Row, str], object]]]:
+            return [(name, read) for name, (read, *more) in readers.items() if {name, *more}.intersection(names)]
+
+        self._needed = needed
+
+    def read(self, row: Row) -> dict[str, Any]:
+        return {name: read(row, name) for name, read in self._needed(tuple(row.fields))}
+
+
+def names_in(rows: Iterable[Row]) -> set[str]:
+    """The fields that any of the rows has."""
+    return set[str]().union(*{tuple(row.fields) for row in rows})
+
+
 @cache
 def _nearest(name: str, guarded: tuple[str, ...]) -> str | None:
     return None if name in KNOWN or name in guarded else next(iter(get_close_matches(name, guarded, 1, 0.85)), None)
@@ -195,16 +224,17 @@ def read_rows(path: Path, *, reading: Reading = AS_WRITTEN) -> Iterator[Row]:
 
 def as_rows(records: Iterable[Record], path: Path | None, reading: Reading) -> list[Row]:
     """The records that are not empty, with the columns that `reading` names under their fields' names."""
-    rows = [Row(fields, path, line, reading=reading) for line, fields in records]
-    rows = [row for row in rows if any(row.get(name) is not None for name in row.fields)]
+    rows = [row for line, fields in records if not (row := Row(fields, path, line, reading=reading)).is_empty]
     if reading.columns and rows:
         rows = _renamed(rows, {field: field_name(column) for field, column in reading.columns.items()})
-    _refuse_two_spellings(rows)
-    if reading.date_order is None and (
-        order := date_order_of(row.fields.get(name) for row in rows for name in DATE_FIELDS)
-    ):
+    names = names_in(rows)
+    if "tenant" in names:
+        _refuse_two_spellings(rows)
+    dated = [name for name in DATE_FIELDS if name in names and reading.date_order is None]
+    if dated and (order := date_order_of(row.fields.get(name) for row in rows for name in dated)):
+        reading = replace(reading, date_order=order)
         for row in rows:
-            row.reading = replace(reading, date_order=order)
+            row.reading = reading
     return rows
 
 
