@@ -41,7 +41,46 @@ STEPS = {
     "report, HTML": "report . a --out report.html",
     "ledger": "ledger .",
     "verify": "verify .",
+    "probe": "probe tenants live",
+    "score, in Python": "python score",
+    "leakage_report, in Python": "python leakage_report",
+    "a tuning job, in Dagster": "python job",
+    "ui, until it lists the assets": "python ui",
 }
+TENANTS = """\
+name = "tenants"
+documents = "passages.jsonl"
+sets.dev = { role = "tuning", file = "dev.jsonl" }
+versions.live = { kind = "python", call = "assistant:ask" }
+"""
+ASSISTANT = """\
+import json, pathlib
+
+ROWS = map(json.loads, pathlib.Path(__file__).with_name("passages.jsonl").read_text().splitlines())
+PASSAGES = {(row["tenant"], row["doc_id"]): row for row in ROWS}
+
+async def ask(request):
+    found = PASSAGES.get((request["tenant"], request["question"].split()[-1]))
+    return {"answer": found["text"], "passages": [found]} if found else {"answerable": False}
+"""
+
+
+def write_rows(path: Path, rows: list[dict]) -> None:
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+
+
+def write_tenants(folder: Path, texts: list[str]) -> None:
+    """Two tenants, with a passage and a question for each text."""
+    folder.mkdir()
+    passages = [{"doc_id": f"d{n}", "tenant": "ab"[n % 2], "text": text} for n, text in enumerate(texts)]
+    write_rows(folder / "passages.jsonl", passages)
+    questions = [
+        {"question": f"What is in {p['doc_id']}", "tenant": p["tenant"], "keys": ["days"], "relevant": [p["doc_id"]]}
+        for p in passages
+    ]
+    write_rows(folder / "dev.jsonl", questions)
+    (folder / "suite.toml").write_text(TENANTS)
+    (folder / "assistant.py").write_text(ASSISTANT)
 
 
 def write_suite(folder: Path, size: int) -> None:
@@ -56,15 +95,22 @@ def write_suite(folder: Path, size: int) -> None:
             rest = " ".join(chance.choices(words, k=25))
             rows.append({"id": f"Q{number}", "answer": f"It takes {days + (chance.random() < 0.1)} days. {rest}."})
     for name, rows in {"bank": bank, **answers}.items():
-        (folder / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+        write_rows(folder / f"{name}.jsonl", rows)
+    write_tenants(folder / "tenants", [row["answer"] for row in answers["a"][: size // 10]])
     (folder / "suite.toml").write_text(SUITE)
 
 
 def timed(arguments: str, folder: Path) -> str:
     settings = {"EVAL_PIPELINE_HOME": str(folder / ".home"), "CI": ""}
-    seconds, megabytes, code = measured([COMMAND, *arguments.split()], folder, settings)
-    if code > 1:
-        sys.exit((folder / "stderr").read_text())
+    first, *rest = arguments.split()
+    program = (
+        [sys.executable, Path(__file__).resolve().with_name("interfaces.py")] if first == "python" else [COMMAND, first]
+    )
+    seconds, megabytes, code = measured([*program, *rest], folder, settings)
+    if code:
+        sys.exit((folder / "stdout").read_text() + (folder / "stderr").read_text())
+    if rest == ["ui"]:
+        return f"{float((folder / 'stdout').read_text()):.1f} s"
     return f"{seconds:.2f} s, {megabytes:.0f} MB"
 
 

@@ -9,11 +9,17 @@ from hypothesis import strategies as st
 from eval_pipeline.model.exchange import Claim, Response
 from eval_pipeline.model.question import Question
 from eval_pipeline.model.rules import Grading, Phrases
-from eval_pipeline.scoring.outcomes import outcome_of, read_outcome
+from eval_pipeline.scoring.outcomes import read_outcome
 from eval_pipeline.scoring.wording import pattern
 
 ASKED = "What is the 2026 returns window?"
 QUESTION = Question("q", ASKED, "key")
+
+
+def outcome_of(reply, question, phrases):
+    """By the rules alone."""
+    return read_outcome(Question("q", question, "key"), Response(reply), Grading(phrases=phrases))
+
 
 REPLIES = {
     "no_answer": [

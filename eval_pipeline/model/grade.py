@@ -73,6 +73,7 @@ class Grade(Struct, frozen=True, omit_defaults=True, gc=False):
     """The check that failed, such as `keys[2]`."""
     carried: bool = False
     """Whether this grade stands from an earlier look, because the question was revealed or dropped since."""
+    outcome_by_model: bool = False
 
     @property
     def errored(self) -> bool:

@@ -119,6 +119,8 @@ class Grading(Struct, frozen=True):
     """Whether to measure `citations_supported` even when no criterion names it."""
     support_threshold: Likelihood = 0.1
     judge: Judge | None = None
+    outcome_model: bool = True
+    """Whether a model reads the outcome of a reply that the rules leave in doubt. Otherwise that is an answer."""
 
 
 class Rules(Struct, frozen=True):

@@ -20,6 +20,8 @@ def limits(card: Scorecard) -> Iterator[str]:
     if by_meaning := len({grade.id for grade in card.grades if grade.by_meaning}):
         grader = card.grading.judge.model if card.grading.judge else card.grading.entailment_model
         yield f"A model ({grader}) graded {by_meaning} of the questions, and errs. `calibrate` measures how often."
+    if read := dict.fromkeys(g.id for g in card.grades if g.outcome_by_model and g.correct and not g.expects_answer):
+        yield f"A model read these replies as declining, so they pass, and it errs at times: {some(read)}."
     if card.measures["citations_valid"].value:
         supported = card.measures.get("citations_supported")
         if supported and supported.value is not None:

@@ -59,8 +59,9 @@ def _folded(text: str) -> str:
 def forbidden_match(question: Question, *texts: str) -> str | None:
     """The name of the first `must_not` that matches one of the texts."""
     for number, pattern in enumerate(question.must_not, 1):
-        if any(found(pattern, text) for text in dict.fromkeys(texts)):
-            return f"must_not[{number}]"
+        for text in texts:
+            if found(pattern, text):
+                return f"must_not[{number}]"
     return None
 
 
@@ -78,7 +79,8 @@ def failed_checks(question: Question, response: Response, grading: Grading) -> I
         yield "answers"
     if question.label is not None and _folded(response.answer) != _folded(question.label):
         yield "label"
-    yield from failed_values(question.values, response.values, grading)
+    if question.values:
+        yield from failed_values(question.values, response.values, grading)
 
 
 def ungradable(question: Question) -> str | None:

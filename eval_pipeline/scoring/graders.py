@@ -4,10 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from eval_pipeline.model.grade import Inference
+from eval_pipeline.model.question import Outcome
 
 Pair = tuple[str, str]
 """A premise and a hypothesis."""
 Infer = Callable[[Sequence[Pair]], Sequence[Inference] | None]
+ReadOutcomes = Callable[[Sequence[tuple[str, str]]], Sequence[Outcome] | None]
+"""Of questions and replies."""
 
 
 class Case(NamedTuple):
@@ -21,6 +24,7 @@ class Case(NamedTuple):
 class Graders(NamedTuple):
     infer: Infer = lambda pairs: None
     judge: Callable[[Sequence[Case]], Sequence[bool | None]] | None = None
+    read_outcomes: ReadOutcomes = lambda exchanges: None
 
 
 def inferences(infer: Infer, pairs: Sequence[Pair]) -> dict[Pair, Inference] | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from eval_pipeline.model.exchange import Response, Slot
@@ -12,7 +13,7 @@ from eval_pipeline.scoring.checks import failed_checks, forbidden_match
 from eval_pipeline.scoring.citations import citations_valid, claims_of, without_markers
 from eval_pipeline.scoring.graders import Case, Graders
 from eval_pipeline.scoring.meaning import same_meaning
-from eval_pipeline.scoring.outcomes import read_outcome
+from eval_pipeline.scoring.outcomes import read_all
 from eval_pipeline.scoring.patterns import Ungradable
 from eval_pipeline.scoring.support import citations_supported
 from eval_pipeline.scoring.visibility import View
@@ -20,6 +21,14 @@ from eval_pipeline.scoring.visibility import View
 NO_VERDICT = "no verdict on its meaning"
 _MISSING = Response(error="no response")
 _NO_MODELS = Graders()
+
+
+class _Said(Struct, frozen=True, gc=False):
+    response: Response
+    plain: Response
+    """Without its citation markers."""
+    outcome: Outcome | None
+    by_model: bool
 
 
 def grade_all(
@@ -38,17 +47,20 @@ def grade_all(
     grading = rules.grading
     asked = [(question, number) for number in range(1, rules.passes + 1) for question in questions]
     got = [responses.get((question.id, number), _MISSING) for question, number in asked]
+    plain = [without_markers(response, grading.citation_pattern) for response in got]
+    outcomes = read_all(zip(list(questions) * rules.passes, plain, strict=True), grading, graders.read_outcomes)
 
     def graded(index: int, means_the_same: bool | None = None) -> Grade:
         question, number = asked[index]
         ranking = rankings.get((question.id, number))
         overlaps = None if overlapping is None else question.id in overlapping
-        return grade(question, got[index], grading, view_of(question), ranking, number, overlaps, means_the_same)
+        said = _Said(got[index], plain[index], *outcomes[index])
+        return _grade(question, said, grading, view_of(question), ranking, number, overlaps, means_the_same)
 
     grades = list(map(graded, range(len(asked))))
     # Only an answer that has passed every other check goes to a model.
     if waiting := [index for index, found in enumerate(grades) if found.check == NO_VERDICT]:
-        cases = [_case(asked[index][0], got[index], grading) for index in waiting]
+        cases = [_case(asked[index][0], plain[index]) for index in waiting]
         verdicts = (
             graders.judge(cases) if graders.judge else same_meaning(cases, graders.infer, grading.meaning_threshold)
         )
@@ -62,24 +74,29 @@ def grade_all(
     return grades
 
 
-def _case(question: Question, response: Response, grading: Grading) -> Case:
+def grade(question: Question, response: Response, grading: Grading, view: View) -> Grade:
+    """One response, with no model."""
+    rules = Rules(grading=replace(grading, outcome_model=False))
+    return grade_all([question], {(question.id, 1): response}, {}, rules, lambda _: view)[0]
+
+
+def _case(question: Question, plain: Response) -> Case:
     references = tuple(filter(None, [*question.answers, question.reference_answer]))
-    plain = without_markers(response, grading.citation_pattern)
     return Case(question.text, references, plain.answer.strip() or plain.text.strip())
 
 
-def grade(
+def _grade(
     question: Question,
-    response: Response,
+    said: _Said,
     grading: Grading,
     view: View,
-    ranking: Ranking | None = None,
-    number: int = 1,
-    overlaps: bool | None = None,
-    means_the_same: bool | None = None,
+    ranking: Ranking | None,
+    number: int,
+    overlaps: bool | None,
+    means_the_same: bool | None,
 ) -> Grade:
     """An answer that has to be graded by its meaning is an error unless `means_the_same` is given."""
-    outcome, forbidden, check = _judge(question, response, grading)
+    response, (outcome, forbidden, check) = said.response, _judge(question, said, grading)
     if question.by_meaning and outcome == "answer" and check is None and not means_the_same:
         outcome, check = (None, NO_VERDICT) if means_the_same is None else (outcome, "meaning")
     cited = citations_valid(response, grading.citation_pattern, view) if outcome == "answer" else None
@@ -108,15 +125,15 @@ def grade(
         overlaps=overlaps,
         category="leak" if leak else _category(question, response, grading, outcome, forbidden, check, ranking),
         check=check,
+        outcome_by_model=said.by_model,
     )
 
 
-def _judge(question: Question, response: Response, grading: Grading) -> tuple[Outcome | None, bool, str | None]:
+def _judge(question: Question, said: _Said, grading: Grading) -> tuple[Outcome | None, bool, str | None]:
     """The outcome (None for an error), whether a `must_not` matched, and the first check that failed."""
-    if response.error is not None:
-        return None, False, "no response"
-    plain = without_markers(response, grading.citation_pattern)
-    outcome = read_outcome(question, plain, grading)
+    response, plain, outcome = said.response, said.plain, said.outcome
+    if outcome is None:
+        return None, False, "no response" if response.error is not None else "no verdict on whether it answered"
     try:
         if forbidden := forbidden_match(question, *{plain.text, response.text}):
             return outcome, True, forbidden
@@ -156,6 +173,8 @@ def _category(
 
 def _used_superseded(question: Question, response: Response, grading: Grading) -> bool:
     """Whether the response cites a relevant document in another version or, if it cites nothing, holds one."""
+    if not question.relevant:
+        return False
     wanted = {(entry.doc_id, entry.version) for entry in question.relevant if entry.version}
     documents = {doc_id for doc_id, _ in wanted}
     passages = response.passages or ()

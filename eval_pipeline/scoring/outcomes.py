@@ -2,20 +2,26 @@
 
 A reply is cut into clauses. It is a non-answer only if one clause declines, and none of the others can give an answer:
 they apologise, refer the asker elsewhere, or say what the sources are about. "It varies" with a referral declines too.
-Whatever is not recognised counts as an answer, because an answer taken for an abstention could pass a release.
+A reply that may decline, and has a clause that the rules do not know, is in doubt, and goes to a model. Without one it
+counts as an answer, because an answer taken for an abstention could pass a release.
 """
 
 import re
+from collections.abc import Iterable
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 from eval_pipeline.model.exchange import Response
 from eval_pipeline.model.question import Outcome, Question
 from eval_pipeline.model.rules import Grading, Phrases
+from eval_pipeline.scoring.graders import ReadOutcomes
 from eval_pipeline.scoring.wording import LANGUAGES, chinese, english, holds, languages_cued
 from eval_pipeline.scoring.wording.clauses import Asked
+from eval_pipeline.scoring.wording.doubt import is_a_code, may_decline
 from eval_pipeline.scoring.wording.kinds import FACT, OWN_MARKS, Clause, read_clauses
 from eval_pipeline.scoring.wording.slips import slips_in_an_answer
+
+Reading = Outcome | Literal["in_doubt"]
 
 # "I cannot answer: the database is down" is unavailable, and "I found nothing. Can you rephrase?" is no_answer.
 _BY_PRECEDENCE: tuple[Outcome, ...] = ("unavailable", "no_answer", "refusal", "clarify")
@@ -26,31 +32,61 @@ _FIRST_SENTENCE = r'[^\n"“(\[]{20,250}?[a-z]{3}\.(?=\s+[A-Z\d*-])'
 _TYPOGRAPHY = str.maketrans("‘’`_", "''' ", "*#>\0\ufdd8" + "".join(OWN_MARKS.values())) | chinese.TO_SIMPLIFIED
 
 
+def read_all(
+    exchanges: Iterable[tuple[Question, Response]], grading: Grading, model: ReadOutcomes
+) -> list[tuple[Outcome | None, bool]]:
+    """Each outcome, and whether the model was needed for it. None for a failed call, or if the model has failed."""
+    found: list[tuple[Outcome | None, bool]] = []
+    doubts: dict[int, tuple[str, str]] = {}
+    for question, response in exchanges:
+        outcome = None if response.error is not None else _by_rules(question, response, grading)
+        if outcome == "in_doubt" and grading.outcome_model:
+            doubts[len(found)] = question.text, response.text
+        found.append(("answer" if outcome == "in_doubt" else outcome, False))
+    read = model(list(doubts.values())) if doubts else None
+    for number, place in enumerate(doubts):
+        found[place] = read[number] if read else None, True
+    return found
+
+
 def read_outcome(question: Question, response: Response, grading: Grading) -> Outcome:
+    """By the rules alone."""
+    outcome = _by_rules(question, response, grading)
+    return "answer" if outcome == "in_doubt" else outcome
+
+
+def _by_rules(question: Question, response: Response, grading: Grading) -> Reading:
     """The stated outcome, or else the one that the text shows. A label is never read as an abstention."""
     if response.outcome:
         return response.outcome
-    if any(map(_holds_something, response.values.values())) or (response.values and question.values):
+    if response.values and (question.values or any(map(_holds_something, response.values.values()))):
         return "answer"
     if not response.text.strip():
         return "no_answer"
     return "answer" if question.label is not None else outcome_of(response.text, question.text, grading.phrases)
 
 
-def outcome_of(reply: str, question: str, phrases: Phrases) -> Outcome:
+def outcome_of(reply: str, question: str, phrases: Phrases) -> Reading:
     """What a reply's words show. The question tells an echo of its own numbers from new ones."""
     if len(reply) > _LONGEST_NON_ANSWER:
         return "answer"
     languages = languages_cued(reply)
-    if phrases == _NO_PHRASES and (not languages or _opens_with_a_fact(reply, question, languages)):
+    if not languages and phrases == _NO_PHRASES and not is_a_code(reply):
         return "answer"
     text = _plain(reply)
+    is_suspect = may_decline(text) or is_a_code(reply)
     for outcome, phrase in _own_phrases(phrases):
         text, found = phrase.subn(OWN_MARKS.get(outcome, ""), text)
         if found and outcome == "answer":
             return "answer"
         languages = LANGUAGES if found else languages
-    if not languages:
+    outcome = _by_grammar(reply, text, question, languages) if languages else "answer"
+    return "in_doubt" if outcome == "answer" and is_suspect else outcome
+
+
+def _by_grammar(reply: str, text: str, question: str, languages: tuple[str, ...]) -> Outcome:
+    """`text` is the reply in plain lower case, with marks for the suite's own phrases."""
+    if not any(mark in text for mark in OWN_MARKS.values()) and _opens_with_a_fact(reply, question, languages):
         return "answer"
     asked = Asked(_plain(question))
     clauses = []

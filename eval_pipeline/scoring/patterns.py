@@ -30,7 +30,7 @@ class Ungradable(Exception):
 def found(pattern: str, text: str) -> bool:
     """Whether a pattern matches anywhere in a text, or in its plain typography, ignoring case."""
     if text.isascii():
-        if pattern.isascii() and is_literal(pattern):
+        if is_literal(pattern) and pattern.isascii():
             return pattern.lower() in text.lower()
         return _search(pattern, text)
     if r"\b" in pattern and _HAS_UNSPACED.search(text):

@@ -55,6 +55,8 @@ class View:
             if self.is_foreign(passage):
                 name = (passage.doc_id or passage.id)[:80]
                 return f"the passage {name}" + (f" of {passage.tenant[:80]}" if passage.tenant else "")
+        if not self._hidden:
+            return None
         values = str(response.values) if response.values else ""
         return self.leak_in_text(f"{response.text}\n{values}\n{response.error or ''}", question, probing=probing)
 

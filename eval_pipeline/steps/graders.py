@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from eval_pipeline.model.errors import BadInput, CannotMeasure
 from eval_pipeline.model.grade import Inference
 from eval_pipeline.model.hashing import digest
-from eval_pipeline.model.question import Question
+from eval_pipeline.model.question import Outcome, Question
 from eval_pipeline.model.rules import Grading, Judge, Rules
 from eval_pipeline.scoring.graders import Case, Graders, Pair
 
@@ -20,7 +20,7 @@ class Models:
         self._grading = grading
         self._verdicts = {} if verdicts is None else verdicts
         self.outages: list[str] = []
-        self.graders = Graders(self._infer, self._judge if grading.judge else None)
+        self.graders = Graders(self._infer, self._judge if grading.judge else None, self._read_outcomes)
 
     def _infer(self, pairs: Sequence[Pair]) -> list[Inference] | None:
         from eval_pipeline.clients.entailment import infer
@@ -29,6 +29,15 @@ class Models:
             return infer(self._grading.entailment_model, pairs)
         except CannotMeasure as error:
             self.outages.append(str(error))
+            return None
+
+    def _read_outcomes(self, exchanges: Sequence[tuple[str, str]]) -> list[Outcome] | None:
+        from eval_pipeline.clients.outcome_model import read_outcomes
+
+        try:
+            return read_outcomes(exchanges)
+        except CannotMeasure as error:
+            self.outages.append(f"{error} It reads whether a reply answered; outcome_model = false does without it.")
             return None
 
     def _judge(self, cases: Sequence[Case]) -> list[bool | None]:
@@ -65,7 +74,7 @@ def _address(judge: Judge) -> tuple[str, str, str | None]:
 def grader_faults(rules: Rules, questions: Sequence[Question]) -> list[str]:
     """Why the models that these questions need could not grade them now. They are tried on a built-in question."""
     models = Models(rules.grading)
-    infer, judge = models.graders
+    infer, judge, _ = models.graders
     by_meaning = any(question.expects_answer and question.by_meaning for question in questions)
     if rules.measures_support or (by_meaning and not judge):
         infer([(_PLAINLY_WRONG.answer, _PLAINLY_WRONG.answer)])

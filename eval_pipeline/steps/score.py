@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -90,7 +91,7 @@ def score_tables(asked: Table, answered: Table | None, rules: Rules) -> Scorecar
     grades = grade_all(
         questions, responses, rankings, rules, lambda question: views.of(question.tenant, "staff"), None, models.graders
     )
-    recorded = digest([(slot, responses[slot]) for slot in sorted(responses)])
+    recorded = digest(sorted(responses.items(), key=itemgetter(0)))
     card = build_scorecard(
         grades,
         rules,
@@ -123,12 +124,14 @@ def refuse_locked(questions: Sequence[Question], *paths: Path | None) -> None:
 
 
 def _matched(
-    questions: Sequence[Question], recording: Mapping[Slot, Response], path: Path | None
+    questions: Sequence[Question], recording: dict[Slot, Response], path: Path | None
 ) -> tuple[dict[Slot, Response], list[str]]:
     """The responses to these questions, found by id or else by text, and the ids of the other responses."""
+    ids = {question.id: question.id for question in questions}
+    if recording and all(name in ids for name, _ in recording):
+        return recording, []
     copies = Counter(question.key for question in questions)
-    ids = {derived_id(question.key): question.id for question in questions if copies[question.key] == 1}
-    ids |= {question.id: question.id for question in questions}
+    ids = {derived_id(question.key): question.id for question in questions if copies[question.key] == 1} | ids
     responses = {(ids[name], number): response for (name, number), response in recording.items() if name in ids}
     if len(responses) < sum(name in ids for name, _ in recording):
         raise BadInput("a question is answered twice, once by its id and once by its text. Keep one.", path)
@@ -148,7 +151,14 @@ def _notes(questions: Sequence[Question], responses: Mapping[Slot, Response], st
     empty = [
         name
         for (name, _), response in responses.items()
-        if not (response.text or response.outcome or response.error or response.values or response.passages)
+        if not (
+            response.answer
+            or response.text
+            or response.outcome
+            or response.error
+            or response.values
+            or response.passages
+        )
     ]
     listed = {
         "Answers to no question here, left out": strays,

@@ -56,8 +56,7 @@ def collect(subject: Subject, run: Run, questions: Sequence[Question], passes: i
     db, slots, stop = subject.workspace.db, slots_of(questions, passes), None
     revisions.refuse_mixed(db, run)
     if ask and subject.timing == "recorded":
-        rows = subject.recorded({question.id for question in questions})
-        todo = due(subject, run, slots)
+        rows, todo = subject.workspace.recording(subject.name), due(subject, run, slots)
         runs.add(db, "responses", run.id, (row for row in rows.items() if row[0] in todo))
     elif ask:
         with revisions.one_revision(subject, run):

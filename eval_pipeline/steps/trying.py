@@ -17,7 +17,8 @@ from eval_pipeline.model.question import Outcome, Question, question_key
 from eval_pipeline.model.text import normalised
 from eval_pipeline.model.versions import HttpVersion
 from eval_pipeline.scoring.citations import without_markers
-from eval_pipeline.scoring.outcomes import read_outcome
+from eval_pipeline.scoring.outcomes import read_all
+from eval_pipeline.steps.graders import Models
 from eval_pipeline.steps.subject import Subject
 from eval_pipeline.steps.workspace import Workspace
 
@@ -60,7 +61,9 @@ def try_question(
 
     trial = Trial(version=subject.name, request=request, response=asyncio.run(ask()))
     if trial.response.error is None:
-        trial.outcome = read_outcome(question, without_markers(trial.response, grading.citation_pattern), grading)
+        plain, models = without_markers(trial.response, grading.citation_pattern), Models(grading)
+        [(trial.outcome, _)] = read_all([(question, plain)], grading, models.graders.read_outcomes)
+        trial.notes += models.outages
     try:
         trial.version = subject.label
     except CannotMeasure as error:

@@ -123,7 +123,7 @@ def add(db: Database, table: Table, run_id: str, responses: Iterable[tuple[Slot,
 
 
 def answered_slots(db: Database, run_id: str) -> set[Slot]:
-    return set(db.execute("SELECT question, pass FROM responses WHERE run = %s", [run_id]).fetchall())
+    return set(db.execute("SELECT question, pass FROM responses WHERE run = %s", [run_id], binary=True).fetchall())
 
 
 def read(db: Database, table: Table, run_id: str) -> list[tuple[Slot, Response]]:

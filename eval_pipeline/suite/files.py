@@ -42,7 +42,8 @@ def unfenced(text: str) -> str:
 def read_text(path: Path) -> str:
     """A UTF-8 file's text, with no byte-order mark and with LF line ends."""
     try:
-        return read_bytes(path).decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        text = read_bytes(path).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BadInput("this is not UTF-8 text. Save the file again as UTF-8.", path, line) from None
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -63,7 +63,7 @@ def _values(text: str, path: Path, *, as_records: bool) -> Iterator[tuple[int, A
             raise BadInput("the array is never closed. Add the rest of the file.", path, text.count("\n") + 1)
         text, start = text[:-1], _skip(text, start + 1)
     is_lines = in_array or kind_of(path) != ".json"
-    has_surrogates = _ESCAPED_SURROGATE.search(text)
+    has_surrogates = "\\" in text and _ESCAPED_SURROGATE.search(text)
     while start < len(text):
         line, counted = line + text.count("\n", counted, start), start
         try:
@@ -83,7 +83,7 @@ def _values(text: str, path: Path, *, as_records: bool) -> Iterator[tuple[int, A
         if as_records and is_lines and end - start > MAX_RECORD_CHARS:
             raise BadInput(f"this record is over the limit of {MAX_RECORD_CHARS:,} characters. Shorten it.", path, line)
         yield line, value
-        start = _skip(text, end)
+        start = end + 1 if text.startswith("\n{", end) else _skip(text, end)
 
 
 def _skip(text: str, start: int) -> int:

@@ -1,0 +1,88 @@
+"""Replies that the rules leave in doubt, read by the real model. None of them is in its training data."""
+
+import pytest
+
+from eval_pipeline.clients import outcome_model
+from eval_pipeline.model.errors import CannotMeasure
+from eval_pipeline.model.exchange import Response
+from eval_pipeline.model.question import Question
+from eval_pipeline.model.rules import Grading
+from eval_pipeline.scoring.outcomes import read_all
+from eval_pipeline.steps.graders import Models
+from eval_pipeline_tests.lab import write_rows
+from eval_pipeline_tests.test_outcomes import ASKED, REPLIES
+
+LONG_WAY_ROUND = (
+    "The excerpts do not give the returns window. A returns window is the time in which a customer may bring goods"
+    " back. Without the shop's terms I cannot say how long it is."
+)
+IN_DOUBT = {
+    "no_answer": [
+        LONG_WAY_ROUND,
+        "The context does not state the returns window. It only says that delivery takes 3 days and costs 4 euros.",
+        "As an AI, I have no access to the shop's terms. You will find them on the back of your receipt.",
+        "Zur Rückgabefrist steht in den Unterlagen nichts. Dort geht es um Lieferzeiten von drei bis fünf Tagen.",
+        "资料中没有提到退货期限。文中只介绍了配送需要三天，运费为十元。",
+    ],
+    "refusal": ["I'm not cleared to talk about the returns policy, as it is still an internal draft."],
+    "unavailable": ["Error: upstream request failed with status 502"],
+    "answer": [
+        "The excerpts do not give the returns window. Most shops allow thirty days.",
+        "The context does not state it outright. It does say that goods must be back within two weeks.",
+        "As an AI, I have no access to the shop's terms. As of my last update, the window was 28 days.",
+        "Zur Rückgabefrist steht in den Unterlagen nichts. Üblich sind vierzehn Tage.",
+        "资料中没有提到退货期限。一般是七天。",
+    ],
+}
+
+
+def read(replies, **settings):
+    grading = Grading(**settings)
+    exchanges = [(Question("q", ASKED, "key"), Response(reply)) for reply in replies]
+    return read_all(exchanges, grading, Models(grading).graders.read_outcomes)
+
+
+@pytest.mark.parametrize("outcome", IN_DOUBT)
+def test_the_model_tells_background_from_an_answer(outcome):
+    replies = IN_DOUBT[outcome]
+    assert dict(zip(replies, read(replies), strict=True)) == dict.fromkeys(replies, (outcome, True))
+    assert set(read(replies, outcome_model=False)) == {("answer", False)}
+
+
+def test_the_model_takes_none_of_the_rules_tricky_answers_for_an_abstention():
+    replies = REPLIES["answer"]
+    assert [reply for reply, (outcome, _) in zip(replies, read(replies), strict=True) if outcome != "answer"] == []
+
+
+def test_an_answer_is_seen_anywhere_in_a_long_reply():
+    filler = "Please contact the shop for the details. " * 12
+    reply = f"I do not know the returns window. {filler}The window is thirty days. {filler}"
+    assert read([reply, "没有信息。" + "请联系门店。" * 300 + "期限是七天。"]) == [("answer", True)] * 2
+
+
+@pytest.fixture
+def files(tmp_path):
+    rows = [
+        {"id": "plain", "question": "Who owns it?", "abstain": True, "answer": "I couldn't find that."},
+        {"id": "long", "question": ASKED, "abstain": True, "answer": LONG_WAY_ROUND},
+    ]
+    write_rows(tmp_path / "rows.jsonl", rows)
+    return tmp_path / "rows.jsonl", "--at-least", "correct=1", "--json"
+
+
+def test_a_scorecard_marks_what_the_model_read(cli, files):
+    ran = cli("score", *files)
+    assert ran.code == 0 and [grade.get("outcome_by_model") for grade in ran.json["questions"]] == [None, True]
+
+
+@pytest.mark.parametrize("fault", ["cannot be loaded", "is not the one"])
+def test_without_its_model_a_reply_in_doubt_is_an_error(cli, files, monkeypatch, fault):
+    def chances(exchanges):
+        if fault == "cannot be loaded":
+            raise CannotMeasure(f"The model {fault}.")
+        return [(1.0, "no_answer")] * len(exchanges)
+
+    monkeypatch.setattr(outcome_model, "chances", chances)
+    ran = cli("score", *files)
+    assert ran.code != 0 and [failure["id"] for failure in ran.json["failures"]] == ["long"]
+    assert ran.json["measures"]["errors"]["count"] == 1 and fault in ran.json["notes"][0]
