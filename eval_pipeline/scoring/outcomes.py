@@ -71,7 +71,7 @@ def outcome_of(reply: str, question: str, phrases: Phrases) -> Reading:
     if len(reply) > _LONGEST_NON_ANSWER:
         return "answer"
     languages = languages_cued(reply)
-    if not languages and phrases == _NO_PHRASES and not is_a_code(reply):
+    if languages is None and phrases == _NO_PHRASES and not is_a_code(reply):
         return "answer"
     text = _plain(reply)
     is_suspect = may_decline(text) or is_a_code(reply)

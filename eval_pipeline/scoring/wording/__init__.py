@@ -7,7 +7,7 @@ no cue and need no pattern, so each is compiled at its first use.
 import re
 from functools import cache
 
-from eval_pipeline.scoring.wording import chinese, english, german
+from eval_pipeline.scoring.wording import chinese, doubt, english, german
 
 _GRAMMARS = {"en": english.GRAMMAR, "de": german.GRAMMAR, "zh": chinese.GRAMMAR}
 LANGUAGES = tuple(_GRAMMARS)
@@ -25,19 +25,24 @@ _CUES = [
     for language, cues in (("en", english.CUES), ("de", german.CUES))
     for signs, topics in cues
 ]
-_SIGNS = frozenset[bytes]().union(*(signs for _, signs, _ in _CUES))
+_SIGNS = frozenset(_words(doubt.WORDS)).union(*(signs for _, signs, _ in _CUES))
 
 
-def languages_cued(reply: str) -> tuple[str, ...]:
-    """The languages in which a reply might decline. A cue is a sign, such as "not", together with one of its topics."""
+def languages_cued(reply: str) -> tuple[str, ...] | None:
+    """The languages in which a reply might decline. A cue is a sign, such as "not", together with one of its topics.
+
+    None if the reply has not even a sign.
+    """
     words = _words(reply)
-    found: tuple[str, ...] = ()
+    found: tuple[str, ...] | None = None
     if not _SIGNS.isdisjoint(words):
         held = set(words)
         found = tuple({name: 0 for name, signs, topics in _CUES if signs & held and topics & held})
     if "?" in reply:
         found = ("en", "de")
-    return (*found, "zh") if not reply.isascii() and pattern("zh", "cue").search(reply) else found
+    if reply.isascii():
+        return found
+    return (*(found or ()), "zh") if pattern("zh", "cue").search(reply) else found or ()
 
 
 @cache
