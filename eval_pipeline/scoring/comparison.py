@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 from eval_pipeline.model.comparison import Comparison, Conclusion, Side
 from eval_pipeline.model.errors import BadInput, some
@@ -78,17 +79,19 @@ def main_measure(card: Scorecard) -> MeasureName:
 
 def flips(card: Scorecard) -> list[str]:
     """The questions that are right in some passes and wrong in others."""
+    if len(card.passes) == 1:
+        return []
     measure = main_measure(card)
     return [grades[0].id for grades in _by_question(card, measure) if 0 < _right(grades, measure) < len(grades)]
 
 
 def _right(grades: Sequence[Grade], measure: MeasureName) -> int:
-    return sum(bool(MEASURES[measure].read(grade)) for grade in grades)
+    return sum(map(bool, map(MEASURES[measure].read, grades)))
 
 
 def _by_question(card: Scorecard, measure: MeasureName) -> list[Passes]:
     found: dict[tuple[str, str], Passes] = defaultdict(list)
-    for grade in sorted(filter(MEASURES[measure].over, card.grades), key=lambda grade: grade.pass_):
+    for grade in sorted(filter(MEASURES[measure].over, card.grades), key=attrgetter("pass_")):
         found[grade.id, grade.key].append(grade)
     return list(found.values())
 
@@ -103,9 +106,8 @@ def _pairs(before: Scorecard, after: Scorecard, measure: MeasureName) -> list[tu
 
 def _newly_grave(pairs: Sequence[tuple[Passes, Passes]]) -> Iterator[tuple[str, Category]]:
     for old, new in pairs:
-        arisen = {grade.category for grade in new} - {grade.category for grade in old}
-        if category := next((category for category in GRAVE if category in arisen), None):
-            yield new[0].id, category
+        if arisen := [g.category for g in new if g.category in GRAVE and all(o.category != g.category for o in old)]:
+            yield new[0].id, min(arisen, key=GRAVE.index)
 
 
 def _side(card: Scorecard, measure: MeasureName) -> Side:

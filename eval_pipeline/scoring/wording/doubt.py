@@ -37,7 +37,7 @@ _SIGNS = (
     r"抱歉|对不起|无法|我不|我只|不知道|不清楚|不确定|找不到|查不到|请问|是指|指的是|稍后|范围|不足|[答帮查]不[了上]|没[看搜查找]"
     r"|(?:没有?|未|无|缺少).{0,12}(?:信息|资料|内容|提|说明|找到|给出|记录|涉及|答案|匹配|依据)|(?:资料|文档|上下文|知识库).{0,20}[没未不只仅]",
 )
-_CODES = ("error", "refus", "declin", "abstain", "blocked", "no_", "not_", "out_of", "insufficient", "unanswerable")
+_CODE = re.compile(r"[\[<( ]*(?:Error[: ]|ERROR|REFUS|DECLIN|ABSTAIN|BLOCKED|NOT?_|OUT_OF|INSUFFICIENT|UNANSWERABLE)")
 
 
 @cache
@@ -47,8 +47,7 @@ def _net() -> re.Pattern[str]:
 
 def is_a_code(reply: str) -> bool:
     """Whether a reply starts as a program's message does: `NO_ANSWER`, or "Error: ..."."""
-    start = reply[:16].lstrip("[<( ")
-    return (start[:2].isupper() and start.lower().startswith(_CODES)) or start.startswith(("Error:", "Error "))
+    return _CODE.match(reply) is not None
 
 
 def may_decline(reply: str) -> bool:
