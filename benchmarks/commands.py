@@ -36,7 +36,7 @@ STEPS = {
     "run, tuning": "run . a",
     "run, a look": "run . a --set heldout",
     "run, a replay": "run . a --set heldout",
-    "run, a second look": "run . b --set heldout",
+    "run, another version's look": "run . b --set heldout",
     "compare": "compare . a b --set heldout",
     "report, HTML": "report . a --out report.html",
     "ledger": "ledger .",
