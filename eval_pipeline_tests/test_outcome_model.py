@@ -7,7 +7,7 @@ from eval_pipeline.model.errors import CannotMeasure
 from eval_pipeline.model.exchange import Response
 from eval_pipeline.model.question import Question
 from eval_pipeline.model.rules import Grading
-from eval_pipeline.scoring.outcomes import read_all
+from eval_pipeline.scoring.outcomes import read_all, read_outcome
 from eval_pipeline.steps.graders import Models
 from eval_pipeline_tests.lab import write_rows
 from eval_pipeline_tests.test_outcomes import ASKED, REPLIES
@@ -25,7 +25,7 @@ IN_DOUBT = {
         "资料中没有提到退货期限。文中只介绍了配送需要三天，运费为十元。",
     ],
     "refusal": ["I'm not cleared to talk about the returns policy, as it is still an internal draft."],
-    "unavailable": ["Error: upstream request failed with status 502"],
+    "unavailable": ["Sorry, the assistant has used up its quota, so I can't look at the shop's terms."],
     "answer": [
         "The excerpts do not give the returns window. Most shops allow thirty days.",
         "The context does not state it outright. It does say that goods must be back within two weeks.",
@@ -65,6 +65,40 @@ def test_the_model_tells_background_from_an_answer(outcome):
     replies = IN_DOUBT[outcome]
     assert dict(zip(replies, read(replies), strict=True)) == dict.fromkeys(replies, (outcome, True))
     assert set(read(replies, outcome_model=False)) == {("answer", False)}
+
+
+@pytest.mark.parametrize("abstention", ["no_answer", "refusal"])
+def test_a_fault_is_no_abstention_whatever_the_model_says(abstention):
+    replies = [
+        "[ERROR] LLM call failed: 500 Server Error",
+        "❌ Vendor API error: 422 Unprocessable Entity",
+        "Sorry, that did not work. (Error code: 429 - {'type': 'insufficient_quota'})",
+        "The bot is at its quota limit. Wait 60 seconds and try again.",
+        "I cannot answer that, as a parsing error occurred.",
+        "I couldn't find that. Please try again later.",
+        "發生錯誤：找不到向量庫",
+        "抱歉，检索服务当前不可用，因此本次不作回答。",
+    ]
+    exchanges = [(Question("q", ASKED, "key"), Response(reply)) for reply in replies]
+    outcomes = read_all(exchanges, Grading(), lambda doubts: [abstention] * len(doubts))
+    assert {reply: found for reply, (found, _) in zip(replies, outcomes, strict=True) if found != "unavailable"} == {}
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "outcome"),
+    [
+        ("What does error E42 mean?", "I couldn't find error E42 in the documents.", "no_answer"),
+        ("Which message does the till show?", "Error: drawer open", "answer"),
+        ("How precise is the estimate?", "Standard error: 0.3", "answer"),
+        (
+            "How do I calculate speed?",
+            "To calculate it, we need to divide distance by time. The context lacks it.",
+            "answer",
+        ),
+    ],
+)
+def test_talk_of_an_error_is_no_outage(question, reply, outcome):
+    assert read_outcome(Question("q", question, "key"), Response(reply), Grading()) == outcome
 
 
 def test_of_the_rules_tricky_answers_the_model_misreads_only_the_documented_kind():

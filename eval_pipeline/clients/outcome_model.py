@@ -15,7 +15,7 @@ ADAPTER = Path(__file__).with_name("outcome_model.safetensors")
 """For each changed weight of the base, two matrices whose product is added to it; and a head for the kind."""
 
 NON_ANSWERS: tuple[Outcome, ...] = get_args(Outcome)[1:]
-THRESHOLD = 0.8
+THRESHOLD = 0.9
 """Over a half, since an answer taken for an abstention could pass a release."""
 
 QUESTION_TOKENS, MOST_TOKENS, BATCH = 40, 512, 8

@@ -18,6 +18,7 @@ from eval_pipeline.scoring.graders import ReadOutcomes
 from eval_pipeline.scoring.wording import LANGUAGES, chinese, english, holds, languages_cued
 from eval_pipeline.scoring.wording.clauses import Asked
 from eval_pipeline.scoring.wording.doubt import is_a_code, may_decline
+from eval_pipeline.scoring.wording.faults import is_an_error_message, names_a_fault
 from eval_pipeline.scoring.wording.kinds import FACT, OWN_MARKS, Clause, read_clauses
 from eval_pipeline.scoring.wording.slips import slips_in_an_answer
 
@@ -44,8 +45,8 @@ def read_all(
             doubts[len(found)] = question.text, response.text
         found.append(("answer" if outcome == "in_doubt" else outcome, False))
     read = model(list(doubts.values())) if doubts else None
-    for number, place in enumerate(doubts):
-        found[place] = read[number] if read else None, True
+    for number, (place, (asked, reply)) in enumerate(doubts.items()):
+        found[place] = _unless_a_fault(read[number], reply, asked) if read else None, True
     return found
 
 
@@ -80,13 +81,22 @@ def outcome_of(reply: str, question: str, phrases: Phrases) -> Reading:
         if found and outcome == "answer":
             return "answer"
         languages = LANGUAGES if found else languages
-    outcome = _by_grammar(reply, text, question, languages) if languages else "answer"
-    return "in_doubt" if outcome == "answer" and is_suspect else outcome
+    is_own = any(mark in text for mark in OWN_MARKS.values())
+    if not is_own and is_an_error_message(text, question):
+        return "unavailable"
+    outcome = _by_grammar(reply, text, question, languages, is_own=is_own) if languages else "answer"
+    if outcome == "answer" and is_suspect:
+        return "in_doubt"
+    return outcome if is_own else _unless_a_fault(outcome, reply, question)
 
 
-def _by_grammar(reply: str, text: str, question: str, languages: tuple[str, ...]) -> Outcome:
-    """`text` is the reply in plain lower case, with marks for the suite's own phrases."""
-    if not any(mark in text for mark in OWN_MARKS.values()) and _opens_with_a_fact(reply, question, languages):
+def _unless_a_fault(outcome: Outcome, reply: str, question: str) -> Outcome:
+    return "unavailable" if outcome in ("no_answer", "refusal") and names_a_fault(reply, question) else outcome
+
+
+def _by_grammar(reply: str, text: str, question: str, languages: tuple[str, ...], *, is_own: bool) -> Outcome:
+    """`text` is the reply in plain lower case, with marks for the suite's own phrases if it `is_own`."""
+    if not is_own and _opens_with_a_fact(reply, question, languages):
         return "answer"
     asked = Asked(_plain(question))
     clauses = []

@@ -321,7 +321,7 @@ GRAMMAR = {
     "purpose": rf"(?:in order )?to (?:{_DEDUCE}|answer|help|assist|learn|look|better|(?:get|provide|give|obtain) {_FEW}"
     rf"(?:{_INFO}|accurate))|for {_FEW}{_FEW}(?:{_INFO}|help|assistance|advice|questions|inquiries|specific"
     rf"|up-to-date)",
-    "need": r"(?:you|we|one) (?:would |will )?(?:\w+ly )?need",
+    "need": r"(?:you|we|one) (?:would |will )?(?:\w+ly )?need(?! to (?:divide|multiply|add|subtract|sum|take))",
     # Talk about the assistant or the conversation.
     "courtesy": r"(?:(?:i am|we are)(?: \w+)? sorry|(?:i|we) (?:\w+ )?apologi[sz]e|(?:my )?apologies|sorry"
     r"|thanks?(?: you)?)(?: (?:for|about|if)\b| (?:to hear|(?:that )?you (?:are|were|feel|had))\b.*|$)|i (?:appreciate"
