@@ -418,7 +418,7 @@ def test_verify_finds_and_restores_changed_and_lost_receipts(lab, cli):
     assert ran.code == 4
     assert ran.json["faults"] == [
         f"receipts/{result.name} was changed after it was written.",
-        f"receipts/{look.name} is missing.",
+        f"receipts/{look.name} is missing. `verify --restore` writes it again.",
     ]
     assert cli("verify", lab.folder, "--restore").code == 0
 

@@ -31,6 +31,8 @@ def main(args: Namespace) -> int:
 
 def _text(trial: Trial) -> str:
     fields = msgspec.to_builtins(trial.response) | ({"outcome": trial.outcome} if trial.outcome else {})
+    if not trial.response.over_cap:
+        fields.pop("over_cap", None)
     blocks = {
         f"Request to {trial.version}": trial.sent or _fields(msgspec.to_builtins(trial.request)),
         "Reply": trial.received,

@@ -49,7 +49,7 @@ def folder_faults(suite: Suite, record: Record) -> Iterator[str]:
         yield f"{path.relative_to(suite.folder)} {fault}."
     for entry in unreceipted(suite, record):
         if suite.folder / "receipts" / receipt_name(entry) not in damaged:
-            yield f"receipts/{receipt_name(entry)} is missing."
+            yield f"receipts/{receipt_name(entry)} is missing. `verify --restore` writes it again."
     parents = {parent for entry in record.entries if entry.hash in record.own for parent in entry.parents}
     for entry_hash in sorted(parents - {entry.hash for entry in record.entries}):
         yield f"The entry {entry_hash[:16]}, which a later one builds on, is in neither the ledger nor the receipts."

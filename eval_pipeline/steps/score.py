@@ -95,7 +95,7 @@ def score_tables(asked: Table, answered: Table | None, rules: Rules) -> Scorecar
     card = build_scorecard(
         grades,
         rules,
-        Isolation("not_applicable", note="recorded answers cannot be probed"),
+        Isolation("not_applicable", note="A recording cannot be probed."),
         suite="score",
         set_name=asked.path.stem if asked.path else "questions",
         label=answered.path.stem if answered.path else "answers",
