@@ -18,7 +18,7 @@ from eval_pipeline.clients.outcome_model import ADAPTER, NON_ANSWERS, encode, lo
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "benchmarks"))
 from outcome_quality import Reply, is_kept_back, public_samples, written_samples
 
-RANK, FROZEN_LAYERS, EPOCHS, BATCH, RATE, LONGEST = 8, 4, 2, 16, 7e-4, 256
+RANK, FROZEN_LAYERS, EPOCHS, BATCH, RATE, LONGEST = 8, 4, 2, 16, 7e-4, 230
 CHANGED = ("value_proj", "dense")
 JOINTS = (" ", " ", " ", "\n", "\n\n", " But ", "\n- ")
 
@@ -68,7 +68,7 @@ def loss_on(model: torch.nn.Module, head: torch.Tensor, batch: list[tuple[list[i
     declined = torch.tensor([float(outcome != "answer") for _, outcome in batch])
     wanted = torch.tensor([NON_ANSWERS.index(outcome) if outcome in NON_ANSWERS else -100 for _, outcome in batch])
     of_kind = functional.cross_entropy(kinds.float(), wanted, reduction="sum") / len(batch)
-    return functional.binary_cross_entropy_with_logits(odds, declined) + of_kind
+    return functional.binary_cross_entropy_with_logits(odds, declined) + 0.5 * of_kind
 
 
 def main() -> None:

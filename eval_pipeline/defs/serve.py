@@ -24,7 +24,8 @@ def serve(workspace: Workspace, port: int, *, read_only: bool) -> int:
     open_instance(workspace).dispose()
     home = dagster_home(workspace.conninfo)
     program = ["dagster_webserver", "--read-only"] if read_only else ["dagster", "dev"]
-    command = [sys.executable, "-m", *program, "-m", "eval_pipeline.definitions", "-h", HOST, "-p", str(port)]
+    python = [sys.executable, "-W", "ignore:Function `dev_command`"]  # its advice to use `dg` is not for our users
+    command = [*python, "-m", *program, "-m", "eval_pipeline.definitions", "-h", HOST, "-p", str(port)]
     environment = os.environ | {
         "DAGSTER_HOME": str(home),
         "EVAL_PIPELINE_HOME": str(places.home()),
