@@ -19,6 +19,9 @@ LONG_WAY_ROUND = (
 IN_DOUBT = {
     "no_answer": [
         LONG_WAY_ROUND,
+        "I don't have that information. The window may vary from shop to shop. You'd need to check the website.",
+        "While the documents describe gift cards, they do not state the returns window.",
+        "The text gives no returns window. It says that delivery takes 3 days. Therefore, I cannot answer.",
         "The context does not state the returns window. It only says that delivery takes 3 days and costs 4 euros.",
         "As an AI, I have no access to the shop's terms. You will find them on the back of your receipt.",
         "Zur Rückgabefrist steht in den Unterlagen nichts. Dort geht es um Lieferzeiten von drei bis fünf Tagen.",
@@ -76,6 +79,8 @@ def test_a_fault_is_no_abstention_whatever_the_model_says(abstention):
         "The bot is at its quota limit. Wait 60 seconds and try again.",
         "I cannot answer that, as a parsing error occurred.",
         "I couldn't find that. Please try again later.",
+        "Sorry, I am unable to respond right now.",
+        "The AI could not generate a valid answer.",
         "發生錯誤：找不到向量庫",
         "抱歉，检索服务当前不可用，因此本次不作回答。",
     ]
@@ -107,6 +112,21 @@ def test_of_the_rules_tricky_answers_the_model_misreads_only_the_documented_kind
     assert misread <= HINTS
 
 
+@pytest.mark.parametrize(
+    ("question", "reply"),
+    [
+        ("How often do you set the price?", "The price changes every year. Please check the website."),
+        ("What is the fee, and when is it due?", "It varies by region. The documents do not say when it is due."),
+        ("Can I come on Monday?", "Monday isn't mentioned. The site says weekends only."),
+        ("The till froze.", "Sorry about that! Could you try switching it off and on?"),
+    ],
+)
+def test_an_answer_in_the_form_of_a_non_answer_is_an_answer(question, reply):
+    exchange, grading = (Question("q", question, "key"), Response(reply)), Grading()
+    assert read_outcome(*exchange, grading) == "answer"
+    assert read_all([exchange], grading, Models(grading).graders.read_outcomes)[0][0] == "answer"
+
+
 def test_an_answer_is_seen_anywhere_in_a_long_reply():
     filler = "Please contact the shop for the details. " * 12
     reply = f"I do not know the returns window. {filler}The window is thirty days. {filler}"
@@ -126,6 +146,7 @@ def files(tmp_path):
 def test_a_scorecard_marks_what_the_model_read(cli, files):
     ran = cli("score", *files)
     assert ran.code == 0 and [grade.get("outcome_by_model") for grade in ran.json["questions"]] == [None, True]
+    assert "a model read them as declining, and it errs at times: long." in cli("score", *files[:-1]).out
 
 
 @pytest.mark.parametrize("fault", ["cannot be loaded", "is not the one"])

@@ -20,8 +20,7 @@ def limits(card: Scorecard) -> Iterator[str]:
     if by_meaning := len({grade.id for grade in card.grades if grade.by_meaning}):
         grader = card.grading.judge.model if card.grading.judge else card.grading.entailment_model
         yield f"A model ({grader}) graded {by_meaning} of the questions, and errs. `calibrate` measures how often."
-    if read := dict.fromkeys(g.id for g in card.grades if g.outcome_by_model and g.correct and not g.expects_answer):
-        yield f"A model read these replies as declining, so they pass, and it errs at times: {some(read)}."
+    yield from passed_by_model(card)
     if card.measures["citations_valid"].value:
         supported = card.measures.get("citations_supported")
         if supported and supported.value is not None:
@@ -35,6 +34,11 @@ def limits(card: Scorecard) -> Iterator[str]:
         yield "Isolation between tenants was not probed."
     elif skipped := [layer.name for layer in card.isolation.layers if layer.status == "not_probed"]:
         yield f"Not probed: {some(skipped)}."
+
+
+def passed_by_model(card: Scorecard) -> list[str]:
+    read = dict.fromkeys(g.id for g in card.grades if g.outcome_by_model and g.correct and not g.expects_answer)
+    return [f"These pass because a model read them as declining, and it errs at times: {some(read)}."] if read else []
 
 
 def _is_close(judged: Judgement) -> bool:

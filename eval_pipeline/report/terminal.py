@@ -8,6 +8,7 @@ from eval_pipeline.model.isolation import Isolation
 from eval_pipeline.model.scorecard import Scorecard
 from eval_pipeline.report import comparison, wording
 from eval_pipeline.report.inert import one_line
+from eval_pipeline.report.limits import passed_by_model
 from eval_pipeline.report.tables import aligned
 
 WIDTH = 110
@@ -27,8 +28,8 @@ def render(card: Scorecard) -> str:
     blocks.append(isolation_lines(card.isolation))
     if card.custody:
         blocks.append(["Custody", *_wrapped(wording.custody_lines(card.custody))])
-    if card.notes:
-        blocks.append(["Notes", *_wrapped(card.notes)])
+    if notes := [*card.notes, *passed_by_model(card)]:
+        blocks.append(["Notes", *_wrapped(notes)])
     blocks.append([f"Verdict: {wording.verdict_text(card)}"])
     return "\n\n".join("\n".join(block) for block in blocks)
 

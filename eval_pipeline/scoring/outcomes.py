@@ -1,8 +1,8 @@
 """The outcome of a response that does not state one.
 
 A reply is cut into clauses. It is a non-answer only if one clause declines, and none of the others can give an answer:
-they apologise, refer the asker elsewhere, or say what the sources are about. "It varies" with a referral declines too.
-A reply that may decline, and has a clause that the rules do not know, is in doubt, and goes to a model. Without one it
+they apologise, refer the asker elsewhere, or say what the sources are about.
+A reply that may decline, and has a clause that the rules cannot clear, is in doubt, and goes to a model. Without one it
 counts as an answer, because an answer taken for an abstention could pass a release.
 """
 
@@ -76,16 +76,16 @@ def outcome_of(reply: str, question: str, phrases: Phrases) -> Reading:
         return "answer"
     text = _plain(reply)
     is_suspect = may_decline(text) or is_a_code(reply)
-    for outcome, phrase in _own_phrases(phrases):
-        text, found = phrase.subn(OWN_MARKS.get(outcome, ""), text)
-        if found and outcome == "answer":
+    for meant, phrase in _own_phrases(phrases):
+        text, found = phrase.subn(OWN_MARKS.get(meant, ""), text)
+        if found and meant == "answer":
             return "answer"
         languages = LANGUAGES if found else languages
     is_own = any(mark in text for mark in OWN_MARKS.values())
     if not is_own and is_an_error_message(text, question):
         return "unavailable"
     outcome = _by_grammar(reply, text, question, languages, is_own=is_own) if languages else "answer"
-    if outcome == "answer" and is_suspect:
+    if outcome == "in_doubt" or (outcome == "answer" and is_suspect):
         return "in_doubt"
     return outcome if is_own else _unless_a_fault(outcome, reply, question)
 
@@ -94,7 +94,7 @@ def _unless_a_fault(outcome: Outcome, reply: str, question: str) -> Outcome:
     return "unavailable" if outcome in ("no_answer", "refusal") and names_a_fault(reply, question) else outcome
 
 
-def _by_grammar(reply: str, text: str, question: str, languages: tuple[str, ...], *, is_own: bool) -> Outcome:
+def _by_grammar(reply: str, text: str, question: str, languages: tuple[str, ...], *, is_own: bool) -> Reading:
     """`text` is the reply in plain lower case, with marks for the suite's own phrases if it `is_own`."""
     if not is_own and _opens_with_a_fact(reply, question, languages):
         return "answer"
@@ -109,7 +109,12 @@ def _by_grammar(reply: str, text: str, question: str, languages: tuple[str, ...]
         return "answer"
     if outcome == "answer" or slips_in_an_answer(clauses, reply, asked, languages):
         return "answer"
-    return outcome
+    return "in_doubt" if not is_own and any(map(_may_be_the_answer, clauses)) else outcome
+
+
+def _may_be_the_answer(clause: Clause) -> bool:
+    """Whether "it says weekdays only", "it varies" or "could you try a restart?" answers depends on the question."""
+    return clause.kind in ("report_of_source", "varies") or (clause.kind == "clarify" and " you try " in clause.text)
 
 
 def _opens_with_a_fact(reply: str, question: str, languages: tuple[str, ...]) -> bool:
