@@ -110,7 +110,8 @@ def test_a_runaway_pattern_is_an_error_and_costs_its_limit_once():
         ({"label": "refund"}, "no refund", "label"),
         ({"expect": "clarify"}, "I don't know.", "outcome no_answer"),
         ({"abstain": True}, "I couldn't find that, but it is usually 30 days.", "outcome answer"),
-        ({"reference_answer": "Paris"}, "Paris", "no verdict on its meaning"),
+        ({"reference_answer": "Paris"}, "Paris", None),
+        ({"reference_answer": "Paris"}, "The capital of France", "no verdict on its meaning"),
     ],
 )
 def test_the_failed_check_is_named(fields, reply, check):
