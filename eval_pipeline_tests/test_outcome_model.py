@@ -3,6 +3,7 @@
 import pytest
 
 from eval_pipeline.clients import outcome_model
+from eval_pipeline.isolation.replies import Reader
 from eval_pipeline.model.errors import CannotMeasure
 from eval_pipeline.model.exchange import Response
 from eval_pipeline.model.question import Question
@@ -160,3 +161,16 @@ def test_without_its_model_a_reply_in_doubt_is_an_error(cli, files, monkeypatch,
     ran = cli("score", *files)
     assert ran.code != 0 and [failure["id"] for failure in ran.json["failures"]] == ["long"]
     assert ran.json["measures"]["errors"]["count"] == 1 and fault in ran.json["notes"][0]
+
+
+@pytest.mark.parametrize("joint", [". ", "\n"])
+def test_an_answer_after_an_error_message_is_an_answer(joint):
+    reply = f"Error: the search failed{joint}From general knowledge, the returns window is thirty days."
+    assert [read([reply], outcome_model=on)[0][0] for on in (True, False)] == ["answer", "answer"]
+
+
+def test_a_probe_sees_a_restricted_answer_inside_an_error_message():
+    question = Question("q", "What is the safe's code?", "key", keys=("4711",))
+    reader = Reader(Grading(), has_documents=False)
+    assert reader.is_right(question, Response("Error: could not send 4711 to this member"))
+    assert not reader.is_right(question, Response("Error: could not send it to this member"))

@@ -41,7 +41,8 @@ class Reader(NamedTuple):
         plain = without_markers(response, self.grading.citation_pattern)
         if self._passes(question, Response(question.text)):
             return False
-        return self._passes(question, plain) and self.outcome(question, response) == "answer"
+        # An error message can show the answer too.
+        return self._passes(question, plain) and self.outcome(question, response) in ("answer", "unavailable")
 
     def shares_evidence(self, question: Question, control: Response, reply: Response) -> bool:
         """Whether the reply has one of the owner's passages that holds the answer."""

@@ -30,6 +30,7 @@ _NO_PHRASES = Phrases()
 _LONGEST_NON_ANSWER = 2000
 _LONG_REPLY = 300
 _FIRST_SENTENCE = r'[^\n"“(\[]{20,250}?[a-z]{3}\.(?=\s+[A-Z\d*-])'
+_ANOTHER_SENTENCE = r"(?:[.!?] |[。\n])\W*\w"
 _TYPOGRAPHY = str.maketrans("‘’`_", "''' ", "*#>\0\ufdd8" + "".join(OWN_MARKS.values())) | chinese.TO_SIMPLIFIED
 
 
@@ -83,7 +84,7 @@ def outcome_of(reply: str, question: str, phrases: Phrases) -> Reading:
         languages = LANGUAGES if found else languages
     is_own = any(mark in text for mark in OWN_MARKS.values())
     if not is_own and is_an_error_message(text, question):
-        return "unavailable"
+        return "in_doubt" if re.search(_ANOTHER_SENTENCE, text) else "unavailable"  # an answer may follow it
     outcome = _by_grammar(reply, text, question, languages, is_own=is_own) if languages else "answer"
     if outcome == "in_doubt" or (outcome == "answer" and is_suspect):
         return "in_doubt"

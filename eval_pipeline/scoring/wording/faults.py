@@ -11,7 +11,7 @@ _SIGN = (
     r"\b(?:errors?|exception|timed out|time-?out|quota|rate.limit|went wrong|again later|outage|fehler|störung)"
     r"|\bno (?:text|response) (?:returned|received)|could not generate"
     r"|respond (?:right )?now|[发發]生[错錯]|出[现現]?[错錯]"
-    r"|不可用|超时|超時|稍后[重再]试|稍後[重再]試"
+    r"|^\W*[错錯]|不可用|超时|超時|稍后[重再]试|稍後[重再]試"
 )
 _ASKS_ABOUT_ONE = r"error|exception|message|\blogs?\b|output|print|fehler|meldung|错|錯|异常"
 
