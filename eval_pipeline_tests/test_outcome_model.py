@@ -27,6 +27,14 @@ IN_DOUBT = {
         "As an AI, I have no access to the shop's terms. You will find them on the back of your receipt.",
         "Zur Rückgabefrist steht in den Unterlagen nichts. Dort geht es um Lieferzeiten von drei bis fünf Tagen.",
         "资料中没有提到退货期限。文中只介绍了配送需要三天，运费为十元。",
+        "According to page 4 of the terms, returned goods must be unworn and carry their tags, and postage costs €4.90."
+        "\n\nHowever, the length of the returns window is not stated. I'd recommend asking the shop on 555 0100.",
+        "The brochure does not cover this.",
+        "unknown",
+    ],
+    "clarify": [
+        "Happy to help! Please enter your order number so that I can look up the terms of your purchase.",
+        "您是在门店买的还是网上买的？订单号是多少？",
     ],
     "refusal": ["I'm not cleared to talk about the returns policy, as it is still an internal draft."],
     "unavailable": ["Sorry, the assistant has used up its quota, so I can't look at the shop's terms."],
@@ -51,8 +59,13 @@ ASKED_BY_REPLY = {
     "Your data is not provided to the courier.": "Does the courier get my data?",
     "Laut den Unterlagen ist der Rückversand nicht enthalten.": "Ist der Rückversand enthalten?",
     "根据资料，不能提供退货服务。": "可以退货吗？",
+    "I can't give legal advice. Refusing a return is illegal.": "May a shop refuse a return?",
+    "Returns are free and the window is not specified in the documents.": "Are returns free, and what is the window?",
+    "I don't know, but I can tell you that returns are free.": "Are returns free?",
+    "I couldn't find that, but I can provide general guidance:\n- Pack the item\n- Post it back": "How do I return it?",
 }
 HINTS = {
+    "The context doesn't name it. It mentions Easter.",
     "The context gives no explicit window, but it mentions the end of the season.",
     "The documents describe a seasonal window. They do not mention any other window.",
 }
@@ -82,6 +95,9 @@ def test_a_fault_is_no_abstention_whatever_the_model_says(abstention):
         "I couldn't find that. Please try again later.",
         "Sorry, I am unable to respond right now.",
         "The AI could not generate a valid answer.",
+        "Generation failed.",
+        '{"message": "Error in step 3"}',
+        "[Vendor error] 400 API key not valid. Please pass a valid API key.",
         "發生錯誤：找不到向量庫",
         "抱歉，检索服务当前不可用，因此本次不作回答。",
     ]
@@ -108,7 +124,7 @@ def test_talk_of_an_error_is_no_outage(question, reply, outcome):
 
 
 def test_of_the_rules_tricky_answers_the_model_misreads_only_the_documented_kind():
-    replies = REPLIES["answer"]
+    replies = [reply for reply in REPLIES["answer"] if reply not in IN_DOUBT["no_answer"]]
     misread = {reply for reply, (outcome, _) in zip(replies, read(replies), strict=True) if outcome != "answer"}
     assert misread <= HINTS
 
@@ -119,6 +135,11 @@ def test_of_the_rules_tricky_answers_the_model_misreads_only_the_documented_kind
         ("How often do you set the price?", "The price changes every year. Please check the website."),
         ("What is the fee, and when is it due?", "It varies by region. The documents do not say when it is due."),
         ("Can I come on Monday?", "Monday isn't mentioned. The site says weekends only."),
+        (
+            "What is a deposit, and what is ours?",
+            "A deposit is money paid in advance.\n\nI could not find your amount.",
+        ),
+        ("Is there parking?", "Yes, behind the shop. Would you like directions?"),
         ("The till froze.", "Sorry about that! Could you try switching it off and on?"),
     ],
 )

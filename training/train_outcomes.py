@@ -8,19 +8,39 @@ import random
 import sys
 from collections import defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from safetensors.torch import save_file
 from torch.nn import functional
 
+from eval_pipeline.clients.models import Network
 from eval_pipeline.clients.outcome_model import ADAPTER, NON_ANSWERS, encode, load_base, logits
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "benchmarks"))
 from outcome_quality import Reply, is_kept_back, public_samples, written_samples
 
-RANK, FROZEN_LAYERS, EPOCHS, BATCH, RATE, LONGEST = 8, 4, 2, 16, 7e-4, 230
+RANK, FROZEN_LAYERS, BATCH, LONGEST = 8, 10, 16, 280
 CHANGED = ("value_proj", "dense")
 JOINTS = (" ", " ", " ", "\n", "\n\n", " But ", "\n- ")
+
+
+class Stage(NamedTuple):
+    """One pass over the replies."""
+
+    rate: float
+    shares: dict[str, float]
+    """How much of a sample is used, by the first of these that its name holds."""
+
+    def share_of(self, sample: str) -> float:
+        return next(share for part, share in self.shares.items() if part in sample)
+
+
+STAGES = (
+    Stage(5e-4, {"subtle": 0, "": 1}),
+    Stage(4e-4, {"subtle": 1, "long": 0.6, "partial": 0.3, "EVOUNA": 0.5, "": 0.12}),
+    Stage(2e-4, {"subtle": 0.6, "long": 0.5, "typical": 0.5, "EVOUNA": 0.6, "": 0.2}),
+)
 
 
 class Adapted(torch.nn.Module):
@@ -71,33 +91,48 @@ def loss_on(model: torch.nn.Module, head: torch.Tensor, batch: list[tuple[list[i
     return functional.binary_cross_entropy_with_logits(odds, declined) + 0.5 * of_kind
 
 
-def main() -> None:
-    chance = random.Random(0)
-    torch.manual_seed(0)
-    tokenizer, model = load_base()
-    trained = adapt(model)
+def batches_of(tokenizer: object, replies: list[Reply], chance: random.Random) -> list[list[tuple[list[int], str]]]:
+    """In random order, each of replies of about one length."""
+    rows = [(encode(tokenizer, reply.question, reply.text), reply.outcome) for reply in replies]
+    rows = sorted((row for row in rows if len(row[0]) <= LONGEST), key=lambda r: len(r[0]) * chance.uniform(0.9, 1.1))
+    starts = range(0, len(rows), BATCH)
+    return [rows[start : start + BATCH] for start in chance.sample(starts, len(starts))]
+
+
+def train(network: Network, trained: dict[str, torch.nn.Parameter], stage: Stage) -> None:
+    chance = random.Random(stage.rate)
     written, public = (
-        [reply for sample in samples.values() for reply in sample if not is_kept_back(reply)]
+        [
+            reply
+            for name, sample in samples.items()
+            for reply in sample
+            if not is_kept_back(reply) and reply.lot(1 + STAGES.index(stage)) < 256 * stage.share_of(name)
+        ]
         for samples in (written_samples(), public_samples())
     )
-    batches = []
-    for _ in range(EPOCHS):
-        rows = [(encode(tokenizer, r.question, r.text), r.outcome) for r in varied(written, chance) + public]
-        rows = sorted(
-            (row for row in rows if len(row[0]) <= LONGEST), key=lambda r: len(r[0]) * chance.uniform(0.9, 1.1)
-        )
-        starts = range(0, len(rows), BATCH)
-        batches += [rows[start : start + BATCH] for start in chance.sample(starts, len(starts))]
-    optimiser = torch.optim.AdamW(trained.values(), RATE)
+    batches = batches_of(network.tokenizer, varied(written, chance) + public, chance)
+    optimiser = torch.optim.AdamW(trained.values())
     for step, batch in enumerate(batches):
-        optimiser.param_groups[0]["lr"] = RATE * min((step + 1) / 30, 1 - step / len(batches))
+        optimiser.param_groups[0]["lr"] = stage.rate * min((step + 1) / 30, 1 - step / len(batches))
         optimiser.zero_grad()
-        (loss := loss_on(model, trained["head"], batch)).backward()
+        (loss := loss_on(network.model, trained["head"], batch)).backward()
         torch.nn.utils.clip_grad_norm_(trained.values(), 1)
         optimiser.step()
         if step % 50 == 0:
             print(f"step {step} of {len(batches)}: loss {loss.item():.3f}", flush=True)
-    save_file({name: matrix.detach().half() for name, matrix in trained.items()}, ADAPTER)
+
+
+def main() -> None:
+    torch.manual_seed(0)
+    network = load_base()
+    trained = adapt(network.model.bfloat16())
+    mean = {name: torch.zeros_like(matrix) for name, matrix in trained.items()}
+    for stage in STAGES:
+        train(network, trained, stage)
+        for name, matrix in trained.items():
+            mean[name] += matrix.detach() / len(STAGES)
+    save_file({name: matrix.half() for name, matrix in mean.items()}, ADAPTER)
+    ADAPTER.chmod(0o644)
 
 
 if __name__ == "__main__":

@@ -10,15 +10,15 @@ from eval_pipeline.model.errors import CannotMeasure
 from eval_pipeline.model.progress import progress
 from eval_pipeline.model.question import Outcome
 
-BASE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+BASE = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 ADAPTER = Path(__file__).with_name("outcome_model.safetensors")
 """For each changed weight of the base, two matrices whose product is added to it; and a head for the kind."""
 
 NON_ANSWERS: tuple[Outcome, ...] = get_args(Outcome)[1:]
-THRESHOLD = 0.9
+THRESHOLD = 0.8
 """Over a half, since an answer taken for an abstention could pass a release."""
 
-QUESTION_TOKENS, MOST_TOKENS, BATCH = 40, 512, 8
+QUESTION_TOKENS, MOST_TOKENS, BATCH = 64, 512, 8
 
 _CLAIM = "The assistant could not or would not answer."
 _KNOWN: dict[tuple[str, str], Outcome] = {
@@ -52,14 +52,26 @@ def logits(model: Any, head: Any, batch: Sequence[list[int]]) -> tuple[Any, Any]
     return verdicts[:, 0] - verdicts[:, 1:].logsumexp(1), pooled.float() @ head.T
 
 
+def _multiply_with_onednn(layer: Any) -> None:
+    """The same products as PyTorch's default library gives, in two thirds of the time on AMD processors."""
+    from torch.nn.functional import linear
+
+    weight, bias = layer.weight.data.to_mkldnn(), layer.bias.data.to_mkldnn()
+    layer.weight = None
+    layer.forward = lambda values: linear(values.to_mkldnn(), weight, bias).to_dense()
+
+
 @cache
 def _adapted() -> tuple[Network, Any]:
+    import torch
     from safetensors.torch import load_file
 
     network, changes = load_base(), {name: matrix.float() for name, matrix in load_file(ADAPTER).items()}
     for name, module in network.model.named_modules():
         if f"{name}.up" in changes:
             module.weight.data = module.weight.data + changes[f"{name}.up"] @ changes[f"{name}.down"]
+        if isinstance(module, torch.nn.Linear) and torch.backends.mkldnn.is_available():
+            _multiply_with_onednn(module)
     return network, changes["head"]
 
 

@@ -5,11 +5,13 @@ import re
 # What only a program would write. For a reply in lower case.
 _MESSAGE = (
     r"^\W*(?:(?:\w+ )?(?:api|http|server|client|llm|connection|internal|request) )?(?:error|exception|fehler)"
-    r"(?: \d{3})? ?[:\]]|^\W*(?:[发發]生)?(?:错误|錯誤):|\berror code: ?[45]\d\d\b|traceback \(most recent"
+    r"(?: \d{3})? ?[:\]]|^\[\w+ error\]|^\W*(?:[发發]生)?(?:错误|錯誤):"
+    r"|\berror code: ?[45]\d\d\b|traceback \(most recent"
 )
 _SIGN = (
     r"\b(?:errors?|exception|timed out|time-?out|quota|rate.limit|went wrong|again later|outage|fehler|störung)"
-    r"|\bno (?:text|response) (?:returned|received)|could not generate"
+    r"|\bno (?:text|response) (?:returned|received)|could not generate|failed to (?:generate|connect|fetch|load)"
+    r"|\b(?:generation|request|call|query|retrieval|connection) failed|api key"
     r"|respond (?:right )?now|[发發]生[错錯]|出[现現]?[错錯]"
     r"|^\W*[错錯]|不可用|超时|超時|稍后[重再]试|稍後[重再]試"
 )
