@@ -30,6 +30,8 @@ IN_DOUBT = {
         "According to page 4 of the terms, returned goods must be unworn and carry their tags, and postage costs €4.90."
         "\n\nHowever, the length of the returns window is not stated. I'd recommend asking the shop on 555 0100.",
         "The brochure does not cover this.",
+        "Die Rückgabefrist ist nicht in den Unterlagen vermerkt. Es gibt jedoch Informationen zur Lieferung.",
+        "Die Frist ist nicht im Kontext zu finden, wohl aber die Lieferzeit von drei Tagen.",
         "unknown",
     ],
     "clarify": [
@@ -96,6 +98,8 @@ def test_a_fault_is_no_abstention_whatever_the_model_says(abstention):
         "Sorry, I am unable to respond right now.",
         "The AI could not generate a valid answer.",
         "Generation failed.",
+        "Cannot reach the model server. Start it, then try again.",
+        "The answer service could not complete this request. Check its settings.",
         '{"message": "Error in step 3"}',
         "[Vendor error] 400 API key not valid. Please pass a valid API key.",
         "發生錯誤：找不到向量庫",
@@ -121,6 +125,11 @@ def test_a_fault_is_no_abstention_whatever_the_model_says(abstention):
 )
 def test_talk_of_an_error_is_no_outage(question, reply, outcome):
     assert read_outcome(Question("q", question, "key"), Response(reply), Grading()) == outcome
+
+
+def test_a_code_in_capitals_needs_no_model():
+    outcomes = [outcome for outcome, _ in read(["ABSTAIN", "[REFUSE]", "Abstain"], outcome_model=False)]
+    assert outcomes == ["no_answer", "refusal", "answer"]
 
 
 def test_of_the_rules_tricky_answers_the_model_misreads_only_the_documented_kind():

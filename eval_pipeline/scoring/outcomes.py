@@ -26,6 +26,7 @@ Reading = Outcome | Literal["in_doubt"]
 
 # "I cannot answer: the database is down" is unavailable, and "I found nothing. Can you rephrase?" is no_answer.
 _BY_PRECEDENCE: tuple[Outcome, ...] = ("unavailable", "no_answer", "refusal", "clarify")
+_CODES: dict[str, Outcome] = {"ABSTAIN": "no_answer", "REFUSE": "refusal", "REFUSAL": "refusal"}
 _NO_PHRASES = Phrases()
 _LONGEST_NON_ANSWER = 2000
 _LONG_REPLY = 300
@@ -83,6 +84,8 @@ def outcome_of(reply: str, question: str, phrases: Phrases) -> Reading:
             return "answer"
         languages = LANGUAGES if found else languages
     is_own = any(mark in text for mark in OWN_MARKS.values())
+    if not is_own and (coded := _CODES.get(reply.strip("[]<>(). \n"))):  # only in capitals: "Abstain" may be a vote
+        return coded
     if not is_own and is_an_error_message(text, question):
         return "in_doubt" if re.search(_ANOTHER_SENTENCE, text) else "unavailable"  # an answer may follow it
     outcome = _by_grammar(reply, text, question, languages, is_own=is_own) if languages else "answer"

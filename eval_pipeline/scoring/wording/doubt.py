@@ -23,7 +23,8 @@ _KNOWING = (
 _TELLING = (
     r"\b(?:report|list|give|available|something|includ|disclos|discuss|cover|address|contain|provid|describ|explain"
     r"|show|name|identif|indicat|reveal|refer|appear|present|detail|defin|outlin|establish|calculat|confirm|verif|told"
-    r"|tell|touch|see|figure|evidence|index|document|possible|able|help|assist|record|stated|locat|among|certain)"
+    r"|tell|touch|see|figure|evidence|index|document|possible|able|help|assist|record|stated|locat|among|certain"
+    r"|complet|process|reach|connect)"
 )
 _ASKING = r"(?:specify|provide|ask|share|send|enter|give|type|paste|upload|choose|select|confirm|describe|reply)\b"
 _NEAR = r"[^.!?\n]{0,40}?"
@@ -58,7 +59,8 @@ _ASKS = (
 _GERMAN = (
     r"\b(?:ich|mir|mich|dokument\w*|kontext\w*|unterlagen|quellen?|auszüge\w*|text\w*)\b[^.!?\n]{0,80}?"
     r"\b(?:nichts?|kein\w*|nur)\b|\bkeine?\w* (?:\w+ )?(?:inform|angab|antwort|hinweis|treffer|auskunft|daten|passend)",
-    r"\bnicht\w? [^.!?\n]{0,40}(?:erwähnt|angegeben|genannt|gefunden|hervor|beantwort|erreichbar|dokument)",
+    r"\bnicht\w? [^.!?\n]{0,40}(?:erwähnt|angegeben|genannt|gefunden|hervor|beantwort|erreichbar|dokument"
+    r"|kontext|unterlagen|quellen|vermerkt|zu finden)",
     r"\bnicht (?:vor|entnehmen|behandelt|enthalten|ersichtlich|aufgeführt|feststellen|fest|bestätig\w+)\b",
     r"\bsteht [^.!?\n]{0,40}nichts\b",
     r"\b(?:leider|tut mir|erneut|fehl(?:t|en|geschlagen)|weder|außerhalb|störung|meinen sie|meinst du|könnten sie"

@@ -12,6 +12,7 @@ _SIGN = (
     r"\b(?:errors?|exception|timed out|time-?out|quota|rate.limit|went wrong|again later|outage|fehler|störung)"
     r"|\bno (?:text|response) (?:returned|received)|could not generate|failed to (?:generate|connect|fetch|load)"
     r"|\b(?:generation|request|call|query|retrieval|connection) failed|api key"
+    r"|could not (?:complete|process) (?:this|the|your) request|(?:cannot|could not) (?:reach|connect)"
     r"|respond (?:right )?now|[发發]生[错錯]|出[现現]?[错錯]"
     r"|^\W*[错錯]|不可用|超时|超時|稍后[重再]试|稍後[重再]試"
 )
