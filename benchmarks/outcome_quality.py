@@ -3,7 +3,7 @@
     python benchmarks/outcome_quality.py [--mistakes] [LABELLED.jsonl ...]
 
 With no file, the replies are those that training left out: of MTRAG, the Azure RAG evaluator and EVOUNA in
-../shared/data, and of training/outcomes. All are model-labelled. The rules were written with the public ones in view.
+../shared/data, and of training/outcomes. All are model-labelled. The rules were written with them in view.
 A file has `question`, `reply` and `label`, which is an outcome, on each line.
 """
 

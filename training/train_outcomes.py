@@ -2,6 +2,7 @@
 
 It learns from the model-written replies in outcomes/, and from half of the labelled public replies that
 benchmarks/outcome_quality.py reads. The questions that `is_kept_back` names are left for that benchmark.
+Later stages dwell on the long and subtle replies, and the adapter is the mean of what the stages end with.
 """
 
 import random
