@@ -32,7 +32,6 @@ IN_DOUBT = {
         "The brochure does not cover this.",
         "Die Rückgabefrist ist nicht in den Unterlagen vermerkt. Es gibt jedoch Informationen zur Lieferung.",
         "Die Frist ist nicht im Kontext zu finden, wohl aber die Lieferzeit von drei Tagen.",
-        "unknown",
     ],
     "clarify": [
         "Happy to help! Please enter your order number so that I can look up the terms of your purchase.",
@@ -127,13 +126,19 @@ def test_talk_of_an_error_is_no_outage(question, reply, outcome):
     assert read_outcome(Question("q", question, "key"), Response(reply), Grading()) == outcome
 
 
+def test_a_bare_value_is_an_answer_and_needs_no_model():
+    assert set(read(["failed", "unknown", "unknown process", "a typographical error", "invalid"])) == {
+        ("answer", False)
+    }
+
+
 def test_a_code_in_capitals_needs_no_model():
     outcomes = [outcome for outcome, _ in read(["ABSTAIN", "[REFUSE]", "Abstain"], outcome_model=False)]
     assert outcomes == ["no_answer", "refusal", "answer"]
 
 
 def test_of_the_rules_tricky_answers_the_model_misreads_only_the_documented_kind():
-    replies = [reply for reply in REPLIES["answer"] if reply not in IN_DOUBT["no_answer"]]
+    replies = REPLIES["answer"]
     misread = {reply for reply, (outcome, _) in zip(replies, read(replies), strict=True) if outcome != "answer"}
     assert misread <= HINTS
 

@@ -16,9 +16,7 @@ def run(lab, version="v1", **options):
 
 def test_the_assistant_is_told_nothing_but_the_request(lab):
     lab.add('[members]\nbo = { role = "read-only" }')
-    lab.questions(
-        "dev", {"question": "What?", "as_of": "2026-03-31", "answers": ["What? None bo read-only 2026-03-31"]}
-    )
+    lab.questions("dev", {"question": "Echo", "as_of": "2026-03-31", "answers": ["Echo None bo read-only 2026-03-31"]})
     lab.write(
         "assistant.py", "async def ask(request):\n    assert len(request) == 5\n    return str([*request.values()])"
     )

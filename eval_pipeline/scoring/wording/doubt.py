@@ -24,7 +24,7 @@ _TELLING = (
     r"\b(?:report|list|give|available|something|includ|disclos|discuss|cover|address|contain|provid|describ|explain"
     r"|show|name|identif|indicat|reveal|refer|appear|present|detail|defin|outlin|establish|calculat|confirm|verif|told"
     r"|tell|touch|see|figure|evidence|index|document|possible|able|help|assist|record|stated|locat|among|certain"
-    r"|complet|process|reach|connect)"
+    r"|complete\b|process|reach|connect)"
 )
 _ASKING = r"(?:specify|provide|ask|share|send|enter|give|type|paste|upload|choose|select|confirm|describe|reply)\b"
 _NEAR = r"[^.!?\n]{0,40}?"
@@ -32,8 +32,8 @@ _LACKS = (
     rf"{_NOT}(?:\W+\w+){{0,3}}?\W+{_KNOWING}",
     rf"{_NOT} (?:\w+ )?{_TELLING}",
     rf"{_NOT}{_NEAR}{_SOURCE}|{_SOURCE}{_NEAR}(?:{_NOT}|\b(?:only|lacks?|silent|missing)\b)|\boutside {_NEAR}{_SOURCE}",
-    r"\b(?:insufficient|unanswerable|unclear|unsure|unknown|unrelated|unspecified|stumped|silent on"
-    r"|(?:missing|absent) from|nothing (?:about|on)|can ?not be \w+ed)\b",
+    r"\b(?:insufficient|unanswerable|unclear|unsure|(?:is|are|remains?|:) unknown|unrelated|unspecified|stumped"
+    r"|silent on|(?:missing|absent) from|nothing (?:about|on)|can ?not be \w+ed)\b",
     rf"\b(?:no|neither)\b[^.!?\n]{{0,60}} (?:is|are|was|were) {_TELLING}",
 )
 _DECLINES = (
@@ -48,7 +48,7 @@ _DECLINES = (
 _FAILS = (
     r"\b(?:unavailable|unreachable|temporarily|outage|technical (?:diff|iss|prob|trou)\w+|timed? ?out|went wrong"
     r"|an error|(?:server|http|api) error|try again|retry|(?:try|back) later)\b",
-    r"^.{0,40}\b(?:error|exception|failed|exceeded|invalid)\b",
+    r"^.{0,40}\b(?:error|exception|failed|exceeded|invalid)\b.*[.:!\]}]",  # a bare "failed" is a value
 )
 _ASKS = (
     r"\b(?:clarify|rephrase|(?:do|did) you mean|(?:could|can) you|tell me|(?:share|send) your)\b",
